@@ -1,0 +1,1 @@
+"""A recommender in one SQLite file."""

@@ -1,0 +1,1 @@
+"""Arrays only: the ratings matrix, the four model shapes, and their scorers."""

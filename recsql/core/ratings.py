@@ -1,0 +1,74 @@
+"""The ratings matrix that algorithms train on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int32]
+Offsets = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+def starts_of(rows: Indices, n_rows: int) -> Offsets:
+    """Where each row's run begins once entries are sorted by row, with the end appended."""
+    return np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=n_rows))])
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """Ratings sorted by user, then item, with each pair at most once.
+
+    Users and items are numbered from 0 in id order, so the lower number wins a tie. Some may
+    have no rating here: those seen only in a test part, and items that only have tags. A stored
+    0 is an ordinary rating.
+    """
+
+    users: Indices
+    items: Indices
+    values: Floats
+    n_users: int
+    n_items: int
+    times: Floats | None = None  # Unix seconds; NaN where a rating has none
+    item_tags: Indices = field(default_factory=lambda: np.empty((0, 2), np.int32))  # (item, tag)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def starts(self) -> Offsets:
+        """User u's ratings are those from `starts[u]` up to `starts[u + 1]`."""
+        return starts_of(self.users, self.n_users)
+
+    @cached_property
+    def user_counts(self) -> Offsets:
+        return np.diff(self.starts)
+
+    @cached_property
+    def item_counts(self) -> Offsets:
+        return np.bincount(self.items, minlength=self.n_items)
+
+    def select(self, keep: Mask) -> Ratings:
+        """The ratings where `keep` is true, over the same users and items."""
+        return replace(
+            self,
+            users=self.users[keep],
+            items=self.items[keep],
+            values=self.values[keep],
+            times=None if self.times is None else self.times[keep],
+        )
+
+    def matrix(self, values: NDArray[np.floating] | None = None) -> csr_array:
+        """A users x items matrix of the ratings, or of other values in their places."""
+        from scipy.sparse import csr_array
+
+        data = self.values if values is None else values
+        return csr_array((data, self.items, self.starts), shape=(self.n_users, self.n_items))
