@@ -1,0 +1,54 @@
+"""Compiled loops, and the threads that run them.
+
+Numba's own parallel layer aborts the process when two threads enter it at once, as those of a web
+application do. Kernels here release the GIL and run on an ordinary thread pool instead.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Compile a function on its first call, and keep the code on disk if anywhere is writable."""
+    from numba import njit
+
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:  # neither the package's directory nor the user's cache can be written
+        return njit(**options)(function)
+
+
+def thread_count() -> int:
+    """The cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+    """The result of each job, in order, computed on every core."""
+    if len(jobs) <= 1:
+        yield from map(work, jobs)
+        return
+    pool = ThreadPoolExecutor(thread_count())
+    try:
+        yield from pool.map(work, jobs)
+    finally:
+        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the queue
+
+
+def spans(costs: NDArray[Any], budget: float) -> list[slice]:
+    """Cut rows into runs that each cost about `budget`. There is always at least one run."""
+    run = (np.cumsum(costs) - costs) // budget
+    cuts = np.flatnonzero(run[1:] != run[:-1]) + 1
+    return [slice(start, stop) for start, stop in pairwise([0, *cuts.tolist(), len(costs)])]

@@ -1,0 +1,31 @@
+"""How a model reads ratings: the user biases and the x that `shapes.Biased` defines."""
+
+import numpy as np
+
+from recsql.core.ratings import Floats, Indices, Ratings
+from recsql.core.shapes import Biased
+
+
+def damped_means(rows: Indices, values: Floats, n_rows: int, damping: float = 0.0) -> Floats:
+    """Each row's sum(values) / (count + damping); 0 for a row with no values."""
+    counts = np.bincount(rows, minlength=n_rows)
+    return np.bincount(rows, values, n_rows) / np.where(counts > 0, counts + damping, 1)
+
+
+def user_biases(model: Biased, ratings: Ratings) -> Floats:
+    """Every user's bias, from their ratings."""
+    if model.damping is None:
+        return np.zeros(ratings.n_users)
+    return damped_means(ratings.users, _less_items(model, ratings), ratings.n_users, model.damping)
+
+
+def residuals(model: Biased, ratings: Ratings, user_bias: Floats) -> Floats:
+    """x(u, j) for every rating."""
+    if not model.centered:
+        return model.grading(ratings.values)
+    return _less_items(model, ratings) - user_bias[ratings.users]
+
+
+def _less_items(model: Biased, ratings: Ratings) -> Floats:
+    item_bias = np.where(np.isnan(model.item_bias), 0.0, model.item_bias)
+    return model.grading(ratings.values) - model.mean - item_bias[ratings.items]

@@ -1,0 +1,152 @@
+"""Scores for a block of users, kept sparse, and the compiled loops that make and read them.
+
+The loops index with unsigned numbers, which spares them Numba's check for negative indices.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uintp
+
+from recsql.core.parallel import kernel
+from recsql.core.ratings import Floats, Indices, Mask, Offsets
+
+PLACES = 1e9  # scores that agree to nine places are tied
+
+
+class Sparse(NamedTuple):
+    """A matrix whose row r has `values` in `columns`, from `starts[r]` up to `starts[r + 1]`."""
+
+    starts: Offsets
+    columns: Indices
+    values: Floats
+
+
+class Rows(NamedTuple):
+    """The scored items of some users, a row each, in no order. A NaN is no score."""
+
+    starts: Offsets
+    items: Indices
+    scores: Floats
+    support: Offsets
+
+
+@kernel
+def sum_terms(
+    rows: Indices,
+    left: Sparse,
+    right: Sparse,
+    weights_on_left: bool,
+    offsets: Floats,
+    counts: Indices,
+    shrink: float,
+    user_base: Floats,
+    item_base: Floats,
+    sums: Floats,
+    out: Rows,
+) -> None:
+    """Fill `out` with base + (left @ right) / D for some rows of `left`.
+
+    D is `shrink` plus the absolute weights, or 1 if `shrink` is negative. `offsets` and `counts`
+    go with the entries of `right`, and are empty if every offset is 0 or every count 1. `sums`
+    is items x 3 zeros to work in. `out.items` needs one spare place.
+    """
+    columns, values, found = right.columns, right.values, out.items
+    has_offsets, has_counts = len(offsets) > 0, len(counts) > 0
+    end = 0
+    for row in range(len(rows)):
+        start = end
+        for entry in range(left.starts[rows[row]], left.starts[rows[row] + 1]):
+            via, factor = left.columns[entry], left.values[entry]
+            for term in range(uintp(right.starts[via]), uintp(right.starts[via + 1])):
+                item, value = uintp(columns[term]), values[term]
+                found[uintp(end)] = item
+                end += sums[item, 2] == 0  # keeps the item if it is new, without a branch
+                sums[item, 0] += value * (factor + offsets[term] if has_offsets else factor)
+                sums[item, 1] += abs(factor if weights_on_left else value)
+                sums[item, 2] += counts[term] if has_counts else 1
+        for place in range(uintp(start), uintp(end)):
+            item = uintp(found[place])
+            divisor = 1.0 if shrink < 0 else shrink + sums[item, 1]
+            out.scores[place] = user_base[row] + item_base[item] + sums[item, 0] / divisor
+            out.support[place] = sums[item, 2]
+            sums[item, 0] = sums[item, 1] = sums[item, 2] = 0
+        out.starts[row + 1] = end
+
+
+@kernel
+def _worse(rows: Rows, a: int, b: int) -> bool:
+    """Whether the entry at `a` is listed after the one at `b`."""
+    first, second = np.rint(rows.scores[a] * PLACES), np.rint(rows.scores[b] * PLACES)
+    if first != second:
+        return first < second
+    if rows.support[a] != rows.support[b]:
+        return rows.support[a] < rows.support[b]
+    return rows.items[a] > rows.items[b]
+
+
+@kernel
+def _sink(rows: Rows, heap: Offsets, size: int, at: int, entry: int) -> None:
+    """Put `entry` at or below `at` in a heap that keeps its worst entry on top."""
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        if child + 1 < size and _worse(rows, heap[child + 1], heap[child]):
+            child += 1
+        if not _worse(rows, heap[child], entry):
+            break
+        heap[at] = heap[child]
+        at = child
+    heap[at] = entry
+
+
+@kernel
+def pick_best(
+    rows: Rows, users: Indices, rated: Sparse, n: int, barred: Offsets, out: Offsets, sizes: Offsets
+) -> None:
+    """Write the places of each row's best n entries to `out`, best first, and count them.
+
+    `barred[item]` is negative for an item that nobody may be shown, and otherwise 0. The loop
+    marks there the items that the current user rated.
+    """
+    scores, items, end, top = rows.scores, rows.items, 0, np.intp(0)
+    for row in range(len(users)):
+        for entry in range(rated.starts[users[row]], rated.starts[users[row] + 1]):
+            if barred[rated.columns[entry]] >= 0:
+                barred[rated.columns[entry]] = row + 1
+        heap, size, floor = out[end:], np.intp(0), -np.inf
+        for entry in range(rows.starts[row], rows.starts[row + 1]):
+            if not scores[uintp(entry)] >= floor:
+                continue
+            if barred[items[entry]] < 0 or barred[items[entry]] == row + 1:
+                continue
+            if size < n:
+                at, size = size, size + 1
+                while at > 0 and _worse(rows, entry, heap[(at - 1) // 2]):
+                    heap[at] = heap[(at - 1) // 2]
+                    at = (at - 1) // 2
+                heap[at] = entry
+            elif _worse(rows, heap[0], entry):
+                _sink(rows, heap, size, top, entry)
+            if size == n:
+                floor = scores[heap[0]] - 2 / PLACES
+        for last in range(size - 1, 0, -1):
+            entry, heap[last] = heap[last], heap[0]
+            _sink(rows, heap, last, top, entry)
+        sizes[row] = size
+        end += size
+
+
+@kernel
+def look_up(rows: Rows, starts: Offsets, items: Indices, places: Offsets, out: Floats) -> None:
+    """Write to `out` each row's scores for its run of `items`. `places` is zeros, one an item."""
+    for row in range(len(starts) - 1):
+        for entry in range(uintp(rows.starts[row]), uintp(rows.starts[row + 1])):
+            places[uintp(rows.items[entry])] = entry + 1
+        for pair in range(starts[row], starts[row + 1]):
+            place = places[items[pair]] - 1
+            out[pair] = rows.scores[place] if place >= rows.starts[row] else np.nan
+
+
+def barring(allowed: Mask | None, n_items: int) -> Offsets:
+    """The `barred` argument of `pick_best`."""
+    return np.zeros(n_items, np.int64) if allowed is None else allowed.astype(np.int64) - 1
