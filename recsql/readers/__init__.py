@@ -1,0 +1,49 @@
+"""Files in, rows out. Nothing here touches the recsql database.
+
+Names load on first use, so that a command that reads no file does not wait for NumPy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from recsql.readers.escape import escape_cell
+from recsql.readers.ids import id_text
+from recsql.readers.options import ReadOptions, Source
+
+if TYPE_CHECKING:
+    from recsql.readers.collect import RatingsRead
+    from recsql.readers.items import ItemsRead, read_items
+    from recsql.readers.ratings import read_contest, read_pairs, read_ratings
+    from recsql.readers.titles import find_title, suggest_titles
+
+__all__ = [
+    "ItemsRead",
+    "RatingsRead",
+    "ReadOptions",
+    "Source",
+    "escape_cell",
+    "find_title",
+    "id_text",
+    "read_contest",
+    "read_items",
+    "read_pairs",
+    "read_ratings",
+    "suggest_titles",
+]
+
+_MODULES = {
+    "ItemsRead": "items",
+    "RatingsRead": "collect",
+    "find_title": "titles",
+    "read_contest": "ratings",
+    "read_items": "items",
+    "read_pairs": "ratings",
+    "read_ratings": "ratings",
+    "suggest_titles": "titles",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

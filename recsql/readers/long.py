@@ -1,0 +1,99 @@
+"""Tables with a rating in each row."""
+
+import numpy as np
+
+from recsql.readers.bad_rows import BadRows
+from recsql.readers.cells import Floats, Ids, rating_reader
+from recsql.readers.collect import Growing, Part
+from recsql.readers.columns import Columns, is_export
+from recsql.readers.header import Header
+from recsql.readers.names import Role
+from recsql.readers.options import ReadOptions
+from recsql.readers.table import Block, counted, quoted
+from recsql.readers.times import Times, find_day_first, needs_day_order
+from recsql.readers.titles import year_of
+
+_ROWS_TO_FIND_DAY_ORDER = 100_000
+_ROLES: tuple[Role, ...] = ("user", "item", "rating", "time")
+
+
+def read_long(header: Header, columns: Columns, options: ReadOptions, bad: BadRows) -> Part:
+    """Read every row. With no rating column each is a 1; with no user column, `as_user` rated."""
+    table, notes = header.table, list(header.notes)
+    user_ids, item_ids = Ids(table, "user"), Ids(table, "item")
+    readers: dict[Role, Ids | Floats] = {"user": user_ids, "item": item_ids}
+    if "rating" in columns:
+        readers["rating"] = rating_reader(table, header.cells(columns["rating"]), options.missing)
+    if "time" in columns and (clock := _time_reader(header, columns["time"], options, notes)):
+        readers["time"] = clock
+    readers = {role: reader for role, reader in readers.items() if role in columns}
+
+    growing, unrated = Growing(), 0
+    for block in bad.full_blocks(_least_cells(header, columns)):
+        read = {role: reader.read(_cells(block, columns, role)) for role, reader in readers.items()}
+        users, items = read.get("user", np.zeros(len(block), np.int32)), read["item"]
+        values = read.get("rating", np.ones(len(block)))
+        times = read.get("time", np.full(len(block), np.nan))
+        faulty = (users < 0) | (items < 0) | np.isinf(values) | np.isinf(times)
+        if header.names and "rating" not in columns:
+            faulty |= items == item_ids.get(header.name(columns["item"]), -1)
+        for index in np.flatnonzero(faulty).tolist():
+            row = block.row(index)
+            problems = (
+                reader.problem(row.cells[columns[role]]) for role, reader in readers.items()
+            )
+            bad.reject(row, next(filter(None, problems), "the item id is the column's name"))
+        gaps = np.isnan(values)
+        unrated += np.count_nonzero(gaps & ~faulty)
+        growing.add(~(faulty | gaps), users, items, values, times)
+
+    part = growing.part()
+    part.user_ids = user_ids.texts(part.users) if "user" in columns else [options.as_user or ""]
+    part.item_ids = item_ids.texts(part.items)
+    used = ", ".join(
+        f"{role} from {header.label(columns[role])}" for role in _ROLES if role in readers
+    )
+    likes = "" if "rating" in columns else " With no rating column, each row is a like: a 1."
+    notes.insert(0, f"{table.name}: read {counted(len(part.users), 'row')}; {used}.{likes}")
+    if unrated:
+        notes.append(f"{table.name}: left out {counted(unrated, 'row')} with no rating.")
+    part.notes, part.skipped = notes + bad.notes(), bad.count
+    return part
+
+
+def _least_cells(header: Header, columns: Columns) -> int:
+    """Writers may leave off the empty cells that end a row, but never its ids or its rating."""
+    return 1 + max(columns[role] for role in ("user", "item", "rating") if role in columns)
+
+
+def _cells(block: Block, columns: Columns, role: Role) -> list[object]:
+    cells = block.column(columns[role])
+    if role == "item" and "year" in columns:
+        return list(map(_with_year, cells, block.column(columns["year"])))
+    return cells
+
+
+def _with_year(title: object, year: object) -> object:
+    digits = str(year).strip().removesuffix(".0")
+    if isinstance(title, str) and title.strip() and digits.isdecimal() and len(digits) == 4:
+        return title if year_of(title) else f"{title.strip()} ({digits})"
+    return title
+
+
+def _time_reader(
+    header: Header, index: int, options: ReadOptions, notes: list[str]
+) -> Times | None:
+    sample, day_first = header.cells(index), options.day_first
+    doubtful = next(filter(needs_day_order, sample), None)
+    if doubtful and day_first is None:
+        day_first = find_day_first(sample)
+        if day_first is None:
+            rows = header.table.peek(_ROWS_TO_FIND_DAY_ORDER)
+            day_first = find_day_first({row.cells[index] for row in rows if index < len(row.cells)})
+        if day_first is None:
+            notes.append(
+                f"{header.table.name}: left out the times, since {quoted(doubtful)} can be read two "
+                "ways. Pass --day-first or --month-first to keep them."
+            )
+            return None
+    return Times(header.name(index), sample, day_first, in_seconds=is_export(header))

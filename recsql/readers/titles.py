@@ -1,0 +1,70 @@
+"""Finding items by their titles, as people type them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+from difflib import get_close_matches
+from functools import cached_property
+
+_YEAR = re.compile(r"\s*\((\d{4})(?:[-–]\d{0,4})?\)\s*$")
+_TRAILING_ARTICLE = re.compile(r"^(.+?), (the|an?|l[aeo]s?|el|il|der|die|das)( \(.*)?$")
+_OTHER_TITLES = re.compile(r" \(.*\)$")
+_SUGGESTIONS = 5
+
+
+def find_title(text: str, titles: Mapping[str, str]) -> list[str]:
+    """The ids of the items with this title: exactly, or else ignoring case, year and "The"."""
+    return TitleIndex(titles).find(text)
+
+
+def suggest_titles(text: str, titles: Mapping[str, str]) -> list[str]:
+    """A few titles that contain the text or are spelled much like it, best first."""
+    wanted = _key(text)
+    by_key = TitleIndex(titles).by_key
+    containing = sorted((key for key in by_key if wanted and wanted in key), key=len)
+    keys = containing[:_SUGGESTIONS] or get_close_matches(wanted, by_key, _SUGGESTIONS, 0.7)
+    found = dict.fromkeys(titles[item] for key in keys for item in by_key[key])
+    return list(found)[:_SUGGESTIONS]
+
+
+def year_of(title: str) -> str | None:
+    """The year in brackets that ends a title."""
+    match = _YEAR.search(title)
+    return match[1] if match else None
+
+
+class TitleIndex:
+    """A catalogue made ready for many look-ups."""
+
+    def __init__(self, titles: Mapping[str, str]) -> None:
+        self.titles = titles
+        self.by_title: dict[str, list[str]] = defaultdict(list)
+        for item, title in titles.items():
+            self.by_title[title].append(item)
+
+    @cached_property
+    def by_key(self) -> dict[str, list[str]]:
+        """Items under their plain titles; "Seven (a.k.a. Se7en)" is also under "seven"."""
+        index = defaultdict(list)
+        for item, title in self.titles.items():
+            key = _key(title)
+            for name in {key, _OTHER_TITLES.sub("", key)}:
+                index[name].append(item)
+        return index
+
+    def find(self, text: str) -> list[str]:
+        """See `find_title`. Of several remakes, a year in the text picks its own."""
+        if text in self.by_title:
+            return sorted(self.by_title[text])
+        key, year = _key(text), year_of(text)
+        items = self.by_key.get(key, [])
+        same_year = [item for item in items if year and year_of(self.titles[item]) == year]
+        items = same_year or items
+        return sorted([item for item in items if _key(self.titles[item]) == key] or items)
+
+
+def _key(title: str) -> str:
+    plain = unicodedata.normalize("NFKC", _YEAR.sub("", title)).casefold().replace("’", "'")
+    plain = _TRAILING_ARTICLE.sub(r"\2 \1\3", " ".join(plain.split()))
+    return plain.removeprefix("the ")
