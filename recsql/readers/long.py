@@ -24,7 +24,8 @@ def read_long(header: Header, columns: Columns, options: ReadOptions, bad: BadRo
     readers: dict[Role, Ids | Floats] = {"user": user_ids, "item": item_ids}
     if "rating" in columns:
         readers["rating"] = rating_reader(table, header.cells(columns["rating"]), options.missing)
-    if "time" in columns and (clock := _time_reader(header, columns["time"], options, notes)):
+    clock = _time_reader(header, columns["time"], options, notes) if "time" in columns else None
+    if clock is not None:
         readers["time"] = clock
     readers = {role: reader for role, reader in readers.items() if role in columns}
 
