@@ -20,7 +20,7 @@ class BadRows:
 
     def reject(self, row: Row, problem: str) -> None:
         """Deal with a row that is not data. Blank rows, comments and headers are no fault."""
-        if is_blank(row) or is_spaced_comment(row) or self._repeats_header(row):
+        if is_blank(row) or is_spaced_comment(row) or self.repeats_header(row):
             return
         table = self._header.table
         if not self._skip:
@@ -58,7 +58,7 @@ class BadRows:
         name = self._header.table.name
         return [f"{name}: skipped {counted(self.count, 'bad row')}:", *self._shown, *more]
 
-    def _repeats_header(self, row: Row) -> bool:
+    def repeats_header(self, row: Row) -> bool:
         """Files joined end to end have a header in the middle."""
         texts = [self._header.table.text(cell).lstrip("\ufeff") for cell in row.cells]
         return texts == self._header.names

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import chain, compress
 from operator import ne
 
 import numpy as np
@@ -43,7 +43,7 @@ class Growing:
     """Columns of users, items, ratings and times that grow in place, with no final copy."""
 
     def __init__(self) -> None:
-        self._columns = (array("i"), array("i"), array("d"), array("d"))
+        self._columns = [array(kind) for kind in "iidd"]
 
     def add(self, keep: NDArray[np.bool_], *columns: NDArray[np.generic]) -> None:
         for stored, column in zip(self._columns, columns, strict=True):
@@ -93,9 +93,9 @@ def _sorted_ids(
     used[codes] = True
     order = sorted(np.flatnonzero(used).tolist(), key=texts.__getitem__)
     ordered = list(map(texts.__getitem__, order))
-    is_new = list(map(ne, ordered, [None, *ordered]))
+    is_new = bytes(map(ne, ordered, chain([None], ordered)))
     positions = np.zeros(len(texts), np.int32)
-    positions[order] = np.cumsum(is_new) - 1
+    positions[order] = np.cumsum(np.frombuffer(is_new, np.uint8)) - 1
     return list(compress(ordered, is_new)), positions[codes]
 
 

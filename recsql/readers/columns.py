@@ -10,7 +10,6 @@ from recsql.readers.options import ReadOptions
 from recsql.readers.table import is_empty
 from recsql.readers.times import is_date, look_like_times
 
-_EXPORTED = ["user_id", "item_id", "rating", "rated_at"]
 _NAME_THEM = "Name the columns with --user, --item and --rating"
 
 Columns = dict[names.Role, int]
@@ -34,15 +33,10 @@ class _Choice:
             self.assign(role, self.header.only(role, self.free))
 
 
-def is_export(header: Header) -> bool:
-    """Whether recsql wrote this table, so that nothing about it needs guessing."""
-    return header.names == _EXPORTED
-
-
 def choose_columns(header: Header, options: ReadOptions, *, ids_only: bool = False) -> Columns:
     """The column of each role: by flag, else by name, else by position. Doubt is an error."""
     choice = _from_flags(header, options)
-    if is_export(header) and not choice.roles and not options.drop and options.as_user is None:
+    if header.is_export and not choice.roles and not options.drop and options.as_user is None:
         return {"user": 0, "item": 1, "rating": 2, "time": 3}
     ids: list[names.Role] = ["user", "item"] if options.as_user is None else ["item"]
     if header.names:
@@ -74,7 +68,7 @@ def _by_names(choice: _Choice, ids: list[names.Role], options: ReadOptions, ids_
         index
         for index in choice.free
         if not names.is_row_number(header.name(index))
-        and not (names.plain(header.name(index)) == "id" and _is_row_id(header, index))
+        and not (names.plain(header.name(index)) == "id" and _is_unique(header, index))
     ]
     if options.as_user is not None:
         _personal_columns(choice)
@@ -91,7 +85,7 @@ def _by_names(choice: _Choice, ids: list[names.Role], options: ReadOptions, ids_
         _refuse_unnamed_ratings(choice)
 
 
-def _is_row_id(header: Header, index: int) -> bool:
+def _is_unique(header: Header, index: int) -> bool:
     cells = header.cells(index)
     return len(set(cells)) == len(cells)
 
@@ -111,14 +105,25 @@ def _personal_columns(choice: _Choice) -> None:
 
 
 def _place_unnamed(choice: _Choice, unnamed: list[names.Role], ids_only: bool) -> None:
-    """Give unfamiliar names their roles by position, where no other reading is possible."""
+    """Give unfamiliar names their roles by position, if they stand in the usual order."""
     header, free = choice.header, choice.free
-    if len(free) == len(unnamed) and (len(unnamed) == 2 or "rating" in choice.roles or ids_only):
+    in_order = sorted([*free, *choice.roles.values()])
+    places = dict(zip(["user", "item"], in_order, strict=False))
+    unfamiliar = [
+        index
+        for index in free
+        if not names.is_known(header.name(index))
+        or names.plain(header.name(index)) in ("id", "name")
+    ]
+    if free == unfamiliar == [places.get(role) for role in unnamed]:
         for role, index in zip(unnamed, free, strict=True):
             choice.assign(role, index)
-        if "user" in unnamed and names.fit(header.name(choice.roles["item"]), "title"):
-            return
-    elif not choice.roles and 2 <= len(free) <= 4 and not _could_be_matrix(header):
+    elif (
+        not choice.roles
+        and free == unfamiliar
+        and len(free) <= 4
+        and not _could_be_matrix(header, free)
+    ):
         _by_position(choice, unnamed, ids_only)
     else:
         remedy = "--wide if each column is an item" if "item" in unnamed else "--as-user ID"
@@ -128,22 +133,31 @@ def _place_unnamed(choice: _Choice, unnamed: list[names.Role], ids_only: bool) -
         )
 
 
-def _could_be_matrix(header: Header) -> bool:
-    rest = [cell for index in range(1, header.width) for cell in header.cells(index)]
-    return header.width > 2 and _is_row_id(header, 0) and bool(numbers(rest))
+def _could_be_matrix(header: Header, columns: list[int]) -> bool:
+    """Whether no id recurs in the first column, and the others hold only small numbers."""
+    rest = numbers(cell for index in columns[1:] for cell in header.cells(index))
+    is_small = bool(rest) and max(rest) <= 10
+    return (
+        len(columns) > 2 and len(header.sample) > 1 and is_small and _is_unique(header, columns[0])
+    )
 
 
 def _refuse_unnamed_ratings(choice: _Choice) -> None:
     """Reading ratings as likes would turn a 1 out of 5 into praise."""
     header = choice.header
-    for index in choice.free:
-        cells = header.cells(index)
-        if names.could_be_rating(header.name(index)) and numbers(cells):
-            if not look_like_times(cells) and not header.counts_rows(index):
-                raise header.table.error(
-                    f"no column has a rating's name, but {header.label(index)} holds numbers. Pass "
-                    f"--rating {index + 1} to use them, or --drop {index + 1} to read rows as likes."
-                )
+    found = [
+        index
+        for index in choice.free
+        if names.could_be_rating(header.name(index))
+        and numbers(header.cells(index))
+        and not (look_like_times(header.cells(index)) or header.counts_rows(index))
+    ]
+    if found:
+        raise header.table.error(
+            f"no column has a rating's name, but there are numbers in {header.labels(found)}. "
+            f"Pass --rating {found[0] + 1} to use them, or "
+            f"{' '.join(f'--drop {index + 1}' for index in found[:5])} to read rows as likes."
+        )
 
 
 def _by_position(choice: _Choice, ids: list[names.Role], ids_only: bool) -> None:
@@ -169,23 +183,21 @@ def _by_position(choice: _Choice, ids: list[names.Role], ids_only: bool) -> None
         return
     if "rating" not in choice.roles and choice.free:
         choice.assign("rating", choice.free[0])
-    if "time" not in choice.roles and choice.free:
-        cells = header.cells(choice.free[0])
-        # Rows from a program follow the documented order; a file's fourth column could be anything.
-        documented = header.table.delimiter is None and header.width == 4
-        if look_like_times(cells) or (documented and _could_be_times(cells)):
-            choice.assign("time", choice.free[0])
+    if "time" not in choice.roles and choice.free and look_like_times(header.cells(choice.free[0])):
+        choice.assign("time", choice.free[0])
     if guessed and "user" in choice.roles and "rating" in choice.roles:
         _check_order(choice)
+        if "time" not in choice.roles and choice.free == [3] and numbers(header.cells(3)):
+            choice.assign("time", 3)
 
 
 def _holds_only_ratings(header: Header, columns: list[int]) -> bool:
-    body = header.sample[1:] or header.sample
-    rest = [row.cells[i] for row in body for i in columns[1:] if i < len(row.cells)]
+    """Whether a table with no usual names looks like a matrix."""
     if len(columns) < 4 or any(look_like_times(header.cells(index)) for index in columns[:4]):
         return False
-    is_matrix = len(columns) > 4 or (header.table.delimiter and _is_row_id(header, columns[0]))
-    return bool(is_matrix and numbers(rest))
+    if len(columns) == 4:
+        return _could_be_matrix(header, columns)
+    return bool(numbers(cell for index in columns[1:] for cell in header.cells(index)))
 
 
 def _check_order(choice: _Choice) -> None:
@@ -205,25 +217,27 @@ def _check_order(choice: _Choice) -> None:
             raise _misplaced(
                 header, roles["rating"], f"ids, and {header.label(index)} like ratings"
             )
-    if header.counts_rows(roles["user"]) and len(header.sample) > 5:
-        if any(numbers(header.cells(index)) for index in choice.free):
-            raise header.table.error(
-                f"{header.label(roles['user'])} looks like row numbers. {_NAME_THEM}."
-            )
+    has_spare = any(0 < max(numbers(header.cells(i)), default=0) <= 10 for i in choice.free)
+    if has_spare and len(header.sample) > 5 and header.counts_rows(roles["user"]):
+        raise header.table.error(
+            f"{header.label(roles['user'])} looks like row numbers. {_NAME_THEM}."
+        )
 
 
 def _check_ratings(choice: _Choice) -> None:
     header, index = choice.header, choice.roles["rating"]
     if look_like_times(header.cells(index)):
         raise header.table.error(
-            f"the ratings in {header.label(index)} look like times. Pass --time {index + 1} if they "
-            f"are, or --rating {index + 1} if not."
+            f"the ratings in {header.label(index)} look like times. "
+            f"Pass --time {index + 1} if they are, or --rating {index + 1} if not."
         )
     values = numbers(header.cells(index))
+    # Play counts are large and varied too, but they spread over several powers of ten.
+    varied = len(values) > 2 and len(set(values)) > len(values) / 2
+    whole = all(value.is_integer() for value in values)
     is_count = names.fit(header.name(index), "rating") == 1
-    if len(values) > 5 and len(set(values)) > len(values) / 2 and not is_count:
-        if all(value.is_integer() for value in values) and 1e4 < min(values) > max(values) / 10:
-            raise _misplaced(header, index, "ids")
+    if varied and whole and not is_count and min(values) > max(1e4, max(values) / 10):
+        raise _misplaced(header, index, "ids")
 
 
 def _misplaced(header: Header, rating: int, what: str) -> RecsqlError:

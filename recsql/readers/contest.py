@@ -5,7 +5,7 @@ from recsql.readers.table import Row, Table, blocks_of, counted, quoted
 
 _MOST_RATINGS = 10_000  # the contest's 50 users by 200 items
 _TOP_RATING = 5
-_LOOK_AHEAD = 1_000_000
+_LOOK_AHEAD = 100_000
 
 
 def is_contest(table: Table) -> bool:
@@ -18,11 +18,9 @@ def is_contest(table: Table) -> bool:
     if counts is None:
         return False
     users, items, count = counts
-    limit = min(count, _LOOK_AHEAD) + _MOST_RATINGS
-    rows = table.peek(limit)
-    ratings, requests = _split(rows[1:])
+    ratings, requests = _split(table.peek(min(count, _LOOK_AHEAD) + _MOST_RATINGS)[1:])
     ratings = [row for row in ratings if len(row.cells) == 3]
-    if not ratings or (len(rows) == limit and not requests):
+    if not ratings:
         return False
     user_ids, item_ids, values = zip(*(row.cells for row in ratings), strict=True)
     covers = len(set(user_ids)) <= users and len(set(item_ids)) <= items
@@ -62,7 +60,7 @@ def split_contest(table: Table) -> tuple[Table, list[str]]:
 
 def _counts(rows: list[Row]) -> list[int] | None:
     cells = [cell.strip() for cell in rows[0].cells] if rows else []
-    if len(cells) == 3 and all(isinstance(c, str) and c.isdecimal() and len(c) < 19 for c in cells):
+    if len(cells) == 3 and all(cell.isdecimal() and len(cell) < 19 for cell in cells):
         return [int(cell) for cell in cells]
     return None
 

@@ -98,7 +98,7 @@ def read_parquet(file: File, stack: ExitStack) -> Table:
 
     def rows() -> Iterator[Sequence[object]]:
         try:
-            while batch := relation.fetchmany(_BATCH):
+            while batch := connection.fetchmany(_BATCH):
                 yield from batch
         except duckdb.Error as error:
             raise failure(error) from None
@@ -107,16 +107,17 @@ def read_parquet(file: File, stack: ExitStack) -> Table:
     try:
         # DuckDB takes a path for a pattern, and a folder called user=3 for a column.
         path = glob.escape(str(file.path.resolve()))
-        stored = connection.read_parquet(path, hive_partitioning=False)
+        scan = "read_parquet(?, hive_partitioning = false)"
+        schema = connection.execute(f"DESCRIBE SELECT * FROM {scan}", [path]).fetchall()
         # Times with a zone would need pytz to reach Python.
         columns = [
-            f"epoch(#{position})" if str(kind).startswith("TIMESTAMP") else f"#{position}"
-            for position, kind in enumerate(stored.types, 1)
+            f"epoch(#{position})" if kind.startswith("TIMESTAMP") else f"#{position}"
+            for position, (_, kind, *_) in enumerate(schema, 1)
         ]
-        relation = stored.project(", ".join(columns))
+        connection.execute(f"SELECT {', '.join(columns)} FROM {scan}", [path])
     except duckdb.Error as error:
         raise failure(error) from None
-    return named_table(file.name, stored.columns, rows())
+    return named_table(file.name, [name for name, *_ in schema], rows())
 
 
 def _first_line(message: str) -> str:

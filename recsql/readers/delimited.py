@@ -3,18 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import TextIO
+from typing import Any, TextIO
 
 from recsql.errors import RecsqlError
 from recsql.readers.names import names_columns
+from recsql.readers.packed import split_packed
 from recsql.readers.table import SAMPLE_ROWS, Block, Row, Table, blocks_of, is_comment, usual_width
 
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 _DELIMITERS = ("::", "\t", ";", ",", "|")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "spaces": SPACES}
-_CHUNK = 1 << 16  # characters split at a time; the cells of a larger chunk fall out of the cache
+_FIRST_CHUNK = 1 << 16  # characters; enough to work out the layout
+_CHUNK = 1 << 21
 _LONGEST_FIELD = 1 << 24
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _SPACED_DECIMAL_COMMA = re.compile(r"\s*[^\s,]+ +[^\s,]+ +-?\d+,\d+(\s|$)")
@@ -23,7 +25,7 @@ _SPACED_DECIMAL_COMMA = re.compile(r"\s*[^\s,]+ +[^\s,]+ +-?\d+,\d+(\s|$)")
 def read_delimited(name: str, stream: TextIO, delimiter: str | None) -> Table:
     """The table in a text stream that was opened with newline=""."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
-    start, line = _read_chunk(stream), 1
+    start, line = _read_chunk(stream, _FIRST_CHUNK).removeprefix("\ufeff"), 1
     if declared := _SEP_LINE.match(start):
         start, line = start[declared.end() :], 2
         delimiter = delimiter or declared[1]
@@ -35,8 +37,8 @@ def read_delimited(name: str, stream: TextIO, delimiter: str | None) -> Table:
     return Table(name, _blocks(start, stream, delimiter, line), unit="line", delimiter=delimiter)
 
 
-def _read_chunk(stream: TextIO) -> str:
-    return stream.read(_CHUNK) + stream.readline()
+def _read_chunk(stream: TextIO, size: int) -> str:
+    return stream.read(size) + stream.readline()
 
 
 def _lines(text: str) -> list[str]:
@@ -71,39 +73,44 @@ def _find_delimiter(text: str) -> str:
     return best if share >= 0.5 or fit(SPACES)[1] <= share else SPACES
 
 
-def _blocks(chunk: str, stream: TextIO, delimiter: str, line: int) -> Iterator[Block]:
-    chunk = chunk or _read_chunk(stream)
+def _blocks(start: str, stream: TextIO, delimiter: str, line: int) -> Iterator[Block]:
+    chunk, is_first = start or _read_chunk(stream, _FIRST_CHUNK), True
     while chunk:
-        if block := _split_plain(chunk, delimiter, line):
+        if not is_first and (block := split_packed(chunk, delimiter, line)):
             yield block
             line += len(block)
         else:
             lines = _lines(chunk)
-            yield from blocks_of(_rows(lines, stream, delimiter, line))
+            regular = _split_regular(chunk, lines, delimiter, line)
+            yield from [regular] if regular else blocks_of(_rows(lines, stream, delimiter, line))
             line += len(lines)
-        chunk = _read_chunk(stream)
+        chunk, is_first = _read_chunk(stream, _CHUNK), False
 
 
-def _split_plain(chunk: str, delimiter: str, line: int) -> Block | None:
-    """Split a whole chunk in one call, if it has no quotes and its lines are equally wide.
-
-    It gives the same cells as `_rows`, several times as fast.
-    """
-    if '"' in chunk or "\0" in chunk:
+def _split_regular(chunk: str, lines: list[str], delimiter: str, line: int) -> Block | None:
+    """The same cells as `_rows` in a fraction of the time, if each line is one full row."""
+    if "\0" in chunk or ('"' in chunk and delimiter == SPACES):
         return None
-    if "\r" in chunk:
-        chunk = chunk.replace("\r\n", "\n").replace("\r", "\n")
-    if not chunk.endswith("\n"):
-        chunk += "\n"
-    # Each line break becomes a cell of its own, to show where the rows end.
-    marked = chunk.replace("\n", f"{delimiter}\0{delimiter}")
-    count = (len(marked) - len(chunk)) // (2 * len(delimiter))
-    cells = _split(marked.removesuffix(delimiter), delimiter)
-    width = len(cells) // count - 1
-    if width < 2 or len(cells) % count or cells[width :: width + 1].count("\0") != count:
+    rows: Iterator[list[str]]
+    if '"' in chunk and len(delimiter) == 1:
+        rows = _csv_reader(lines, delimiter)
+    else:
+        rows = (_split(text.rstrip("\r\n"), delimiter) for text in lines)
+    cells: list[str] = []
+    widths = []
+    try:
+        for row in rows:
+            cells += row
+            widths.append(len(row))
+    except csv.Error:
         return None
-    del cells[width :: width + 1]
-    return Block(range(line, line + count), cells, width)
+    if widths[0] < 2 or widths.count(widths[0]) != len(lines):
+        return None
+    return Block(range(line, line + len(lines)), cells, widths[0])
+
+
+def _csv_reader(lines: Iterable[str], delimiter: str) -> Any:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
 def _split(text: str, delimiter: str) -> list[str]:
@@ -124,7 +131,7 @@ def _rows(lines: list[str], stream: TextIO, delimiter: str, first_line: int) -> 
             cells = _split_loosely(text, delimiter)
         if cells is None:
             yield Row(first_line + index, [text], "a quote is never closed")
-        elif any("\0" in line for line in lines[index : index + used]):
+        elif "\0" in "".join(cells):
             yield Row(first_line + index, cells, "it holds a NUL byte")
         elif text.strip():
             yield Row(first_line + index, cells)
@@ -143,9 +150,7 @@ def _split_quoted(
             yield line
 
     first = lines[start].strip() + "\n" if delimiter == SPACES else lines[start]
-    reader = csv.reader(
-        chain([first], following()), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    reader = _csv_reader(chain([first], following()), delimiter)
     try:
         cells = next(reader)
     except csv.Error:

@@ -120,9 +120,10 @@ def _unwrapped(file: File, content: Content, stack: ExitStack) -> File:
         if not choices:
             raise RecsqlError(f"{file.name}: there are no {content} in it. Check the archive.")
         if len(choices) > 1:
+            shown = listed([quoted(choice) for choice in choices], 20)
+            example = quoted(f"{Path(file.name).name}/{choices[0]}")
             raise RecsqlError(
-                f"{file.name}: the {content} could be in {listed([quoted(c) for c in choices], 20)}. "
-                f"Name one, as in {quoted(f'{Path(file.name).name}/{choices[0]}')}."
+                f"{file.name}: the {content} could be in {shown}. Name one, as in {example}."
             )
         name = f"{file.name}/{quoted(choices[0])[1:-1]}"
         return File(name, _extract(file.name, archive, choices[0], stack))

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from recsql.readers import names
 from recsql.readers.cells import number, numbers
+from recsql.readers.names import Role, fit, is_known, plain
 from recsql.readers.options import Column, ReadOptions
 from recsql.readers.table import (
     Row,
@@ -32,6 +32,11 @@ class Header:
     sample: list[Row]
     notes: list[str]
 
+    @property
+    def is_export(self) -> bool:
+        """Whether recsql wrote this table, so that nothing about it needs guessing."""
+        return self.names == ["user_id", "item_id", "rating", "rated_at"]
+
     def cells(self, index: int) -> list[Any]:
         return [row.cells[index] for row in self.sample if index < len(row.cells)]
 
@@ -48,8 +53,8 @@ class Header:
         """The column that a flag names. Text is a name first, and failing that a number."""
         if isinstance(column, str) and self.names:
             exact = [i for i, name in enumerate(self.names) if name == column.strip()]
-            key = names.plain(column)
-            found = exact or [i for i, name in enumerate(self.names) if names.plain(name) == key]
+            key = plain(column)
+            found = exact or [i for i, name in enumerate(self.names) if plain(name) == key]
             if len(found) == 1:
                 return found[0]
             if found:
@@ -67,13 +72,13 @@ class Header:
         dropped = {self.index(column, "--drop") for column in options.drop}
         return [index for index in range(self.width) if index not in dropped]
 
-    def best(self, role: names.Role, among: Sequence[int]) -> list[int]:
+    def best(self, role: Role, among: Sequence[int]) -> list[int]:
         """The columns whose names suit a role best."""
-        fits = {index: names.fit(self.name(index), role) for index in among}
+        fits = {index: fit(self.name(index), role) for index in among}
         top = max(fits.values(), default=0)
         return [index for index in among if top and fits[index] == top]
 
-    def only(self, role: names.Role, among: Sequence[int]) -> int | None:
+    def only(self, role: Role, among: Sequence[int]) -> int | None:
         """The column whose name suits a role best. Two that fit equally are an error."""
         found = self.best(role, among)
         if len(found) > 1:
@@ -114,15 +119,18 @@ def take_header(table: Table, rows: list[Row], start: int, *, has_names: bool) -
         if start:
             table.skip_through(rows[start - 1].line)
         data = rows[start:]
-        return Header(table, None, usual_width(row.cells for row in data), data, notes)
+        cells = [row.cells for row in data]
+        # A program may give a time in only some of its tuples.
+        width = usual_width(cells) if table.delimiter else max(map(len, cells), default=0)
+        return Header(table, None, width, data, notes)
     if rows[start].problem:
         raise table.error(f"{rows[start].problem}. Fix the header.", rows[start].line)
     table.skip_through(rows[start].line)
     column_names, data = [table.text(cell) for cell in rows[start].cells], rows[start + 1 :]
-    if usual_width(row.cells for row in data) == len(column_names) + 1 and (
-        counts_up([row.cells[0] for row in data]) and not is_empty(data[0].cells[-1])
-    ):
-        column_names.insert(0, "")  # R writes no name above its row numbers
+    one_short = usual_width(row.cells for row in data) == len(column_names) + 1
+    if one_short and table.delimiter != "," and counts_up([row.cells[0] for row in data]):
+        # R's write.table puts no name above its row numbers.
+        column_names = column_names if is_empty(data[0].cells[-1]) else ["", *column_names]
     while column_names and not column_names[-1] and data and len(data[0].cells) < len(column_names):
         column_names.pop()
     return Header(table, column_names, len(column_names), data, notes)
@@ -153,62 +161,62 @@ def _is_number(cell: object) -> bool:
 def _named_row(rows: list[Row], options: ReadOptions) -> int | None:
     """The position of the row with the most column names, of those above the data."""
     flags = (options.user, options.item, options.rating, options.time)
-    given = {names.plain(flag) for flag in flags if isinstance(flag, str) and not flag.isdecimal()}
+    given = {plain(flag) for flag in flags if isinstance(flag, str) and not flag.isdecimal()}
     width = usual_width(row.cells for row in rows)
 
-    def candidates() -> Iterator[tuple[bool, int, int]]:
+    def candidates() -> Iterator[tuple[bool, int, bool, int]]:
         for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
             cells = [cell for cell in row.cells if not is_empty(cell)]
             if is_comment(row) and len(row.cells) != width:
                 continue
-            known = sum(names.is_known(c) or names.plain(str(c)) in given for c in cells)
+            known = sum(is_known(c) or plain(str(c)) in given for c in cells)
             if known >= 2 and not any(map(_is_number, cells[:3])):
-                yield len(row.cells) == width, known, -position
-            elif len(cells) >= min(width, 3) and any(map(_is_number, cells)):
-                if not is_comment(row) and len(row.cells) == width:
-                    return
+                yield len(row.cells) == width, known, not is_comment(row), -position
+            elif not is_comment(row) and _looks_like_data(row, width):
+                return
 
     best = max(candidates(), default=None)
-    return None if best is None else -best[2]
+    return None if best is None else -best[-1]
+
+
+def _looks_like_data(row: Row, width: int) -> bool:
+    filled = [cell for cell in row.cells if not is_empty(cell)]
+    return len(row.cells) == width and len(filled) >= min(width, 3) and any(map(_is_number, filled))
 
 
 def _looks_like_names(rows: list[Row]) -> bool:
     """Whether the first row is a header, though it lacks two familiar names."""
-    if not rows:
+    if not rows or rows[0].problem:
         return False
     first, body = rows[0].cells, [row.cells for row in rows[1:] if len(row.cells) > 1]
     columns = [[cells[i] for cells in body if i < len(cells)] for i in range(len(first))]
-    if len(first) > 2 and len(body) > 1 and numbers(first) == list(range(len(first))):
-        # A data frame without column names writes 0,1,2, which could as well be a rating.
-        return len(first) > 3 and (numbers(columns[3]) or [0])[0] > 1e8
+    if len(first) == 4 and numbers(first) == [0, 1, 2, 3]:
+        # A data frame with no column names writes these. With three columns it could be a rating.
+        return min(numbers(columns[3]), default=0) > 1e8
     if any(cell in column for cell, column in zip(first, columns, strict=True) if cell):
-        return bool(first) and names.is_known(first[0]) and first[0] not in columns[0]
-    if names.is_known(first[0]) and numbers(columns[0]):
+        return is_known(first[0]) and first[0] not in columns[0]
+    if is_known(first[0]) and numbers(columns[0]):
         return True
     if any(map(_is_number, first)):
         return False
-    return any(map(names.is_known, first)) or any(
+    return any(map(is_known, first)) or any(
         numbers(column) and not is_empty(cell) for cell, column in zip(first, columns, strict=True)
     )
 
 
 def _refuse_other_layouts(table: Table, rows: list[Row]) -> None:
-    for row in rows[:_MOST_TITLE_ROWS] if table.delimiter else []:
-        text = " ".join(row.cells).strip()
-        if re.fullmatch(r"\w+:", text) and (
-            text[:-1].isdecimal() or row is rows[0] and _repeats(rows)
-        ):
-            layout = f"blocks headed {quoted(text)}"
-        elif row is rows[0] and re.match(r"%%MatrixMarket", text):
-            layout = "Matrix Market files"
-        elif row is rows[0] and re.match(r"<(\?xml|!doctype|html)", text, re.IGNORECASE):
-            layout = "XML and HTML"
-        else:
-            continue
-        raise table.error(
-            f"{layout} are not supported. Write one rating a line: user, item, rating.", row.line
-        )
-
-
-def _repeats(rows: list[Row]) -> bool:
-    return any(len(row.cells) == 1 and row.cells[0].strip().endswith(":") for row in rows[1:])
+    if not table.delimiter or not rows:
+        return
+    texts = [" ".join(row.cells).strip() for row in rows]
+    headings = [text for text in texts if re.fullmatch(r"\w+:", text)]
+    if texts[0] in headings and (len(headings) > 1 or texts[0][:-1].isdecimal()):
+        layout = f"blocks under headings such as {quoted(texts[0])}"
+    elif texts[0].startswith("%%MatrixMarket"):
+        layout = "Matrix Market files"
+    elif re.match(r"<(\?xml|!doctype|html)", texts[0], re.IGNORECASE):
+        layout = "XML and HTML"
+    else:
+        return
+    raise table.error(
+        f"{layout} are not supported. Write one rating a line: user, item, rating.", rows[0].line
+    )

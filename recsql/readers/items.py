@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass
 
-import numpy as np
-
 from recsql.readers import names
 from recsql.readers.bad_rows import BadRows
 from recsql.readers.cells import Ids, numbers, text_problem
@@ -32,7 +30,7 @@ def read_items(source: Source, options: ReadOptions) -> ItemsRead:
             raise table.error("there are no items in it. Check that it is the right file.")
         item, title, tag_columns = _choose_columns(header, options)
         bad, ids = BadRows(header, options.skip_bad_rows), Ids(table, "item")
-        found: list[tuple[int, str, list[str]]] = []
+        found: list[tuple[object, str, list[str]]] = []
         for block in bad.full_blocks(1 + max(item, tag_columns[0] if title is None else title)):
             for row in block.rows():
                 cells = row.cells
@@ -44,11 +42,12 @@ def read_items(source: Source, options: ReadOptions) -> ItemsRead:
                 if problem or cells == header.names:
                     bad.reject(row, problem or "")
                 else:
-                    found.append((ids[cells[item]], name, tags))
+                    found.append((cells[item], name, tags))
 
-    item_ids = ids.texts(np.array([code for code, _, _ in found], np.int32))
-    titles = {item_ids[code]: name for code, name, _ in found if name}
-    pairs = dict.fromkeys((item_ids[code], tag) for code, _, tags in found for tag in tags)
+    texts, codes = ids.finish(ids.read([cell for cell, _, _ in found]))
+    rows = [(texts[code], name, tags) for code, (_, name, tags) in zip(codes, found, strict=True)]
+    titles = {item_id: name for item_id, name, _ in rows if name}
+    pairs = dict.fromkeys((item_id, tag) for item_id, _, tags in rows for tag in tags)
     if not titles and not pairs:
         raise table.error("there are no titles or tags in it. Check that it is the right file.")
     used = [f"item from {header.label(item)}"]

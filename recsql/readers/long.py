@@ -5,11 +5,11 @@ import numpy as np
 from recsql.readers.bad_rows import BadRows
 from recsql.readers.cells import Floats, Ids, rating_reader
 from recsql.readers.collect import Growing, Part
-from recsql.readers.columns import Columns, is_export
+from recsql.readers.columns import Columns
 from recsql.readers.header import Header
 from recsql.readers.names import Role
 from recsql.readers.options import ReadOptions
-from recsql.readers.table import Block, counted, quoted
+from recsql.readers.table import Block, Cells, counted, quoted
 from recsql.readers.times import Times, find_day_first, needs_day_order
 from recsql.readers.titles import year_of
 
@@ -20,7 +20,7 @@ _ROLES: tuple[Role, ...] = ("user", "item", "rating", "time")
 def read_long(header: Header, columns: Columns, options: ReadOptions, bad: BadRows) -> Part:
     """Read every row. With no rating column each is a 1; with no user column, `as_user` rated."""
     table, notes = header.table, list(header.notes)
-    user_ids, item_ids = Ids(table, "user"), Ids(table, "item")
+    user_ids, item_ids = (Ids(table, role, allow_blank=header.is_export) for role in _ROLES[:2])
     readers: dict[Role, Ids | Floats] = {"user": user_ids, "item": item_ids}
     if "rating" in columns:
         readers["rating"] = rating_reader(table, header.cells(columns["rating"]), options.missing)
@@ -36,21 +36,25 @@ def read_long(header: Header, columns: Columns, options: ReadOptions, bad: BadRo
         values = read.get("rating", np.ones(len(block)))
         times = read.get("time", np.full(len(block), np.nan))
         faulty = (users < 0) | (items < 0) | np.isinf(values) | np.isinf(times)
-        if header.names and "rating" not in columns:
-            faulty |= items == item_ids.get(header.name(columns["item"]), -1)
         for index in np.flatnonzero(faulty).tolist():
             row = block.row(index)
             problems = (
                 reader.problem(row.cells[columns[role]]) for role, reader in readers.items()
             )
-            bad.reject(row, next(filter(None, problems), "the item id is the column's name"))
+            bad.reject(row, next(filter(None, problems), "it cannot be read"))
+        if header.names and "rating" not in columns:
+            for index in block.find(columns["item"], header.name(columns["item"])):
+                faulty[index] |= bad.repeats_header(block.row(index))
         gaps = np.isnan(values)
-        unrated += np.count_nonzero(gaps & ~faulty)
+        unrated += int(np.count_nonzero(gaps & ~faulty))
         growing.add(~(faulty | gaps), users, items, values, times)
 
     part = growing.part()
-    part.user_ids = user_ids.texts(part.users) if "user" in columns else [options.as_user or ""]
-    part.item_ids = item_ids.texts(part.items)
+    part.item_ids, part.items = item_ids.finish(part.items)
+    if "user" in columns:
+        part.user_ids, part.users = user_ids.finish(part.users)
+    else:
+        part.user_ids = [options.as_user or ""]
     used = ", ".join(
         f"{role} from {header.label(columns[role])}" for role in _ROLES if role in readers
     )
@@ -63,15 +67,16 @@ def read_long(header: Header, columns: Columns, options: ReadOptions, bad: BadRo
 
 
 def _least_cells(header: Header, columns: Columns) -> int:
-    """Writers may leave off the empty cells that end a row, but never its ids or its rating."""
-    return 1 + max(columns[role] for role in ("user", "item", "rating") if role in columns)
+    """A row may stop before its unused cells. In a file, one that stops sooner has lost a field."""
+    optional = () if header.table.delimiter else ("time",)
+    return 1 + max(index for role, index in columns.items() if role not in optional)
 
 
-def _cells(block: Block, columns: Columns, role: Role) -> list[object]:
-    cells = block.column(columns[role])
+def _cells(block: Block, columns: Columns, role: Role) -> Cells:
     if role == "item" and "year" in columns:
-        return list(map(_with_year, cells, block.column(columns["year"])))
-    return cells
+        rows = (row.cells for row in block.rows())
+        return [_with_year(cells[columns["item"]], cells[columns["year"]]) for cells in rows]
+    return block.column(columns[role])
 
 
 def _with_year(title: object, year: object) -> object:
@@ -93,8 +98,8 @@ def _time_reader(
             day_first = find_day_first({row.cells[index] for row in rows if index < len(row.cells)})
         if day_first is None:
             notes.append(
-                f"{header.table.name}: left out the times, since {quoted(doubtful)} can be read two "
-                "ways. Pass --day-first or --month-first to keep them."
+                f"{header.table.name}: left out the times, since {quoted(doubtful)} can be read "
+                "two ways. Pass --day-first or --month-first to keep them."
             )
             return None
-    return Times(header.name(index), sample, day_first, in_seconds=is_export(header))
+    return Times(header.name(index), sample, day_first, in_seconds=header.is_export)

@@ -19,7 +19,10 @@ def match_titles(part: Part, header: Header, column: int, titles: Mapping[str, s
     table, name = header.table, header.name(column)
     holds_titles = bool(names.fit(name, "title"))
     if not titles and holds_titles:
-        raise table.error("the database has no titles to match. Run recsql import-items first.")
+        raise table.error(
+            "the database has no titles to match. Run recsql import-items first, or name a column "
+            "of ids with --item."
+        )
     if not titles or (
         names.plain(name).endswith(("id", "isbn", "asin", "sku")) and not holds_titles
     ):

@@ -97,7 +97,10 @@ def _read_contest(
     table: Table, options: ReadOptions, remedy: str | None = None
 ) -> tuple[Part, list[str]]:
     ratings, requests = split_contest(table)
-    note = f"{table.name}: a contest file; its counts and {counted(len(requests), 'request')} are not ratings."
+    note = (
+        f"{table.name}: it is a contest file, so its first line and "
+        f"{counted(len(requests), 'request')} are not ratings."
+    )
     header = Header(ratings, None, 3, ratings.peek(), [note])
     bad = BadRows(header, options.skip_bad_rows, remedy)
     return read_long(header, _CONTEST_COLUMNS, options, bad), requests

@@ -70,10 +70,9 @@ def is_json(text: TextIO) -> bool:
 
 def read_json(name: str, text: TextIO) -> Table:
     """The table in JSON Lines, a JSON array, or an object that wraps one array."""
-    first = next(line for line in text if line.strip())
-    has_more = any(line.strip() for line in text)
+    start = list(islice(filter(str.strip, text), 2))
     text.seek(0)
-    if has_more and not isinstance(_parse_line(first), json.JSONDecodeError):
+    if len(start) == 2 and _is_json_lines(*start):
         lines = ((n, _parse_line(line)) for n, line in enumerate(text, 1) if line.strip())
         return _read_records(name, "line", lines)
     try:
@@ -81,6 +80,11 @@ def read_json(name: str, text: TextIO) -> Table:
     except (ValueError, RecursionError) as error:
         raise RecsqlError(f"{name}: it is not valid JSON ({error}). Fix the file.") from None
     return _read_records(name, "record", enumerate(_records_in(name, document), 1))
+
+
+def _is_json_lines(first: str, second: str) -> bool:
+    # In one JSON document, an object never opens on the line after another has opened.
+    return first[0] == second[0] == "{" or isinstance(_parse_line(first), dict | list)
 
 
 def _parse_line(line: str) -> object:

@@ -32,7 +32,7 @@ def open_table(
                 yield _read_file(file, options, content, progress, stack)
             except UnicodeError:
                 raise RecsqlError(
-                    f"{file.name}: it is not all in one encoding. Name the right one with --encoding."
+                    f"{file.name}: it is not all in one encoding. Name one with --encoding."
                 ) from None
         else:
             yield records.read_objects(source, options)

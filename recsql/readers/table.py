@@ -6,12 +6,18 @@ from dataclasses import dataclass
 from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from recsql.errors import RecsqlError
 from recsql.readers.escape import unescape_cell
 from recsql.readers.ids import id_text
 
 SAMPLE_ROWS = 200  # how many rows are looked at to work out the layout
 _BLOCK_ROWS = 4096
+
+Cells = list[Any] | NDArray[np.bytes_]
+"""One column of a block. Large files give an array of UTF-8 bytes."""
 
 
 class Row(NamedTuple):
@@ -32,8 +38,12 @@ class Block:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def column(self, index: int) -> list[Any]:
+    def column(self, index: int) -> Cells:
         return self.cells[index :: self.width]
+
+    def find(self, index: int, text: str) -> list[int]:
+        """The positions of the rows that have this text in a column."""
+        return [position for position, cell in enumerate(self.column(index)) if cell == text]
 
     def row(self, index: int) -> Row:
         start = index * self.width

@@ -38,7 +38,9 @@ def _detect(name: str, stream: BinaryIO) -> str:
             sample = stream.read(_SAMPLE)
         if not sample:
             return "utf_8"
-        sample += stream.readline(_SAMPLE)
+        sample += (rest := stream.readline(_SAMPLE))
+        if len(rest) == _SAMPLE:
+            sample = sample.rstrip(bytes(range(128, 256))) or sample  # not half a character
 
     from charset_normalizer import from_bytes
 

@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from recsql.readers.cells import BadCell, Floats, number, numbers
 from recsql.readers.names import plain
-from recsql.readers.table import is_empty, quoted
+from recsql.readers.packed import common_form, whole_numbers
+from recsql.readers.table import Cells, is_empty, quoted
 
 _NO_TIME = {"na", "n/a", "nan", "nat", "null", "none", "\\n"}
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _CLOCK = re.compile(
-    r"[T ,]+(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([ap]m)? ?(?:Z|UTC|GMT)? ?([+-]\d\d:?(?:\d\d)?)?$",
+    r"[T ,]+(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([ap]m)?"
+    r" ?(?:Z|UTC|GMT)? ?([+-]\d\d:?(?:\d\d)?)?$",
     re.IGNORECASE,
 )
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
@@ -25,6 +27,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/. ])(\d\d?)[-/.,] ?(\d{4}|\d\d)")
 _DAY_AND_NAME = re.compile(r"(?:[a-z]+,? )?(\d\d?)\.?[- ]([a-z]{3})[a-z]*\.?[- ,]+(\d{4}|\d\d)")
 _NAME_AND_DAY = re.compile(r"(?:[a-z]+,? )?([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})")
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?")
+_ISO_FORM = re.compile(rb"0000-00-00([T ]00:00:00(\.0{1,6})?Z?)?")
 _SPREADSHEET_EPOCH = 25569  # 1970-01-01, in a spreadsheet's count of days
 
 
@@ -43,12 +46,22 @@ class Times(Floats):
             "date" in plain(name) and bool(values) and all(2e4 < v < 8e4 for v in values)
         )
 
-    def read(self, cells: Sequence[object]) -> NDArray[np.float64]:
-        # Unix times are nearly all different, so remembering each would only cost time.
-        if not self._compact and isinstance(cells[0], str | int | float):
+    def read(self, cells: Cells) -> NDArray[np.float64]:
+        # Times are nearly all different, so the usual forms are converted a column at once.
+        if not self._compact:
             with suppress(ValueError, TypeError, OverflowError):
-                return self._scaled(np.array(cells, np.float64).reshape(len(cells)))
+                return self._read_at_once(cells)
         return super().read(cells)
+
+    def _read_at_once(self, cells: Cells) -> NDArray[np.float64]:
+        if isinstance(cells, list):
+            return self._scaled(np.fromiter(map(float, cells), np.float64, len(cells)))
+        if np.strings.isdigit(cells).all():
+            return self._scaled(whole_numbers(cells))
+        if _ISO_FORM.fullmatch(form := common_form(cells)):
+            moments = cells.astype(f"S{len(form.rstrip(b'Z'))}").astype("datetime64[us]")
+            return moments.astype(np.int64) / 1e6
+        return self._scaled(cells.astype(np.float64))
 
     def _scaled(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         if self._in_days:
@@ -63,7 +76,9 @@ class Times(Floats):
         if is_empty(cell) or str(cell).strip().lower() in _NO_TIME:
             return math.nan
         value = number(cell)
-        if value is not None and math.isfinite(value) and not self._compact:
+        if value is not None and not self._compact:
+            if math.isinf(value):
+                raise BadCell(f"{quoted(cell)} is not a time")
             return float(self._scaled(np.array([value]))[0])
         if value is not None and self._compact:
             cell = re.sub(r"(\d{8})(?=\d)", r"\1T", f"{value:.0f}")

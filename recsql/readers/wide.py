@@ -13,7 +13,7 @@ from recsql.readers.header import Header, counts_up, first_full_row, read_header
 from recsql.readers.options import ReadOptions
 from recsql.readers.table import Row, Table, counted, is_empty, quoted
 
-_PLACEHOLDERS = (99, 999, 9999, -99, -999, -9999)
+_PLACEHOLDERS = (99, 999, 9999, -1, -99, -999, -9999)
 _USUAL_GAPS = ("NA", "N/A", "NaN", "nan", "?", "-")
 
 
@@ -65,14 +65,16 @@ def read_wide(table: Table, options: ReadOptions, earlier: Sequence[Part]) -> Pa
         part.user_ids = [str(first + row) for row in range(row_count)]
         origin = f"numbered from {first}"
     else:
-        part.user_ids, origin = row_ids.texts(part.users), f"from {header.label(id_column)}"
+        part.user_ids, part.users = row_ids.finish(part.users)
+        origin = f"from {header.label(id_column)}"
     part.item_ids = column_ids
     if options.items_in_rows:
         part = Part(part.item_ids, part.user_ids, part.items, part.users, part.values, part.times)
+    headed = counted(len(columns), "user" if options.items_in_rows else "item")
+    headings = "from the header" if header.names else "numbered from 1"
     summary = (
         f"{table.name}: read {counted(len(part.values), 'rating')} in {counted(row_count, 'row')}; "
-        f"{row_role}s {origin}, {counted(len(columns), 'user' if options.items_in_rows else 'item')} "
-        f"{'from the header' if header.names else 'numbered from 1'}."
+        f"{row_role}s {origin}, {headed} {headings}."
     )
     if not options.missing and np.count_nonzero(part.values == 0) > len(part.values) / 2:
         notes.append(f"{table.name}: most ratings are 0. If 0 means unrated, pass --missing 0.")
@@ -133,10 +135,12 @@ def _sample_values(header: Header, columns: list[int], ratings: Floats) -> list[
 def _refuse_placeholder(header: Header, columns: list[int], ratings: Floats) -> None:
     counts = Counter(_sample_values(header, columns, ratings))
     for value in _PLACEHOLDERS:
-        others = [abs(other) for other in counts if other != value]
-        if counts[value] and others and abs(value) > 3 * max(others):
+        others = [other for other in counts if other != value]
+        is_far = bool(others) and abs(value) > 3 * max(map(abs, others))
+        is_below_scale = value < 0 and len(others) > 2 and min(others) >= 0
+        if counts[value] and (is_far or is_below_scale):
             raise header.table.error(
-                f"{value} is far outside the other ratings. If it means unrated, pass "
+                f"{value} lies outside the other ratings. If it means unrated, pass "
                 f'--missing {value}; if it is a rating, pass --missing "".'
             )
 
@@ -189,7 +193,7 @@ def _column_ids(header: Header, columns: list[int]) -> list[str]:
         problem = f"{quoted(name)} heads two columns" if name in seen else text_problem(name, "id")
         if problem:
             raise header.table.error(
-                f"in the header of column {index + 1}, {problem}. Fix it or pass --drop {index + 1}."
+                f"above column {index + 1}, {problem}. Fix the header or pass --drop {index + 1}."
             )
         seen.add(name)
     return [header.name(index) for index in columns]

@@ -1,0 +1,77 @@
+"""Each file in tests/inputs stands for a kind that people bring."""
+
+import subprocess
+import sys
+
+import pytest
+
+from recsql.readers import ReadOptions, read_items
+from tests.readers.reading import INPUTS, example, ratings, read, refusal, times
+
+SAME_RATINGS = """contest.txt plain.csv plain.csv.gz no-header.data double-colon.dat aligned.txt
+semicolons.csv unicode-text.txt title-rows.csv index-column.csv float-ids.csv shop-export.csv
+repeated.csv reviews.jsonl array.json workbook.xlsx"""
+
+
+@pytest.mark.parametrize("name", SAME_RATINGS.split())
+def test_reads_the_example_with_no_options(name):
+    assert ratings(INPUTS / name) == example()
+
+
+@pytest.mark.parametrize("name", ["no-header.data", "double-colon.dat", "reviews.jsonl"])
+def test_keeps_unix_times(name):
+    assert times(INPUTS / name)["1", "1"] == 1_700_000_000
+
+
+def test_wide_needs_its_flag():
+    assert "--wide" in refusal(INPUTS / "wide.csv")
+    assert ratings(INPUTS / "wide.csv", wide=True) == example()
+
+
+def test_ids_come_back_as_typed():
+    result = read(INPUTS / "ids.csv")
+    typed = "7 007 7.0 1e3 1000 NA null O'Brien #1 9007199254740993 9007199254740992 =1+1 Zoë 東京"
+    assert result.user_ids == ["Ann", "ann"]
+    assert result.item_ids == sorted(typed.split())
+    assert len(result.values) == 28
+
+
+def test_rows_with_no_rating_column_are_likes():
+    result = read(INPUTS / "likes.csv")
+    assert result.values.tolist() == [1] * 8
+    assert "like" in result.notes[0]
+
+
+def test_a_bad_rating_is_named_or_skipped():
+    path = INPUTS / "bad-rating.csv"
+    assert refusal(path) == (
+        f'{path}, line 12: "four" is not a number. Nothing was imported. '
+        "Fix it or pass --skip-bad-rows."
+    )
+    result = read(path, skip_bad_rows=True)
+    assert (len(result.values), result.skipped) == (34, 1)
+    assert '  line 12: "four" is not a number' in result.notes
+
+
+def test_two_rating_columns_need_a_choice():
+    message = refusal(INPUTS / "two-ratings.csv")
+    assert all(word in message for word in ("food_rating", "service_rating", "--rating"))
+    assert ratings(INPUTS / "two-ratings.csv", rating="service_rating")["1", "2"] == 2
+
+
+def test_a_personal_export_finds_its_items():
+    titles = read_items(INPUTS / "items.dat", ReadOptions()).titles
+    found = ratings(INPUTS / "my-films.csv", as_user="me", titles=titles)
+    assert found == {("me", "2"): 4.5, ("me", "4"): 4, ("me", "5"): 1}
+
+
+def test_heavy_libraries_load_only_when_needed():
+    script = f"""
+import sys
+from recsql.readers import ReadOptions, escape_cell, find_title, id_text
+assert "numpy" not in sys.modules
+from recsql.readers import read_ratings
+read_ratings([{str(INPUTS / "plain.csv")!r}], ReadOptions())
+assert not {{"duckdb", "sqlalchemy", "pandas", "python_calamine"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
