@@ -9,9 +9,10 @@ import numpy as np
 from numpy import uintp
 
 from recsql.core.parallel import kernel
-from recsql.core.ratings import Floats, Indices, Mask, Offsets
+from recsql.core.ratings import Floats, Indices, Mask, Offsets, starts_of
 
 PLACES = 1e9  # scores that agree to nine places are tied
+BLOCK = 1 << 19  # scores that a thread holds at a time
 
 
 class Sparse(NamedTuple):
@@ -29,6 +30,26 @@ class Rows(NamedTuple):
     items: Indices
     scores: Floats
     support: Offsets
+
+    @staticmethod
+    def blank(n_rows: int, room: int) -> "Rows":
+        """Space for a loop to fill. The loops write one item ahead, hence the spare place."""
+        starts, items = np.zeros(n_rows + 1, np.int64), np.empty(room + 1, np.int32)
+        return Rows(starts, items, np.empty(room), np.empty(room, np.int64))
+
+
+def grouped(rows: Indices, columns: Indices, values: Floats, n_rows: int) -> Sparse:
+    """The matrix with these entries. Within a row they keep their order."""
+    out = Sparse(starts_of(rows, n_rows), np.empty_like(columns), np.empty(len(values)))
+    _deal(rows, columns, values, out.starts.copy(), out)
+    return out
+
+
+@kernel
+def _deal(rows: Indices, columns: Indices, values: Floats, free: Offsets, out: Sparse) -> None:
+    for entry, row in enumerate(rows):
+        out.columns[free[row]], out.values[free[row]] = columns[entry], values[entry]
+        free[row] += 1
 
 
 @kernel
@@ -49,7 +70,7 @@ def sum_terms(
 
     D is `shrink` plus the absolute weights, or 1 if `shrink` is negative. `offsets` and `counts`
     go with the entries of `right`, and are empty if every offset is 0 or every count 1. `sums`
-    is items x 3 zeros to work in. `out.items` needs one spare place.
+    is items x 3 zeros to work in.
     """
     columns, values, found = right.columns, right.values, out.items
     has_offsets, has_counts = len(offsets) > 0, len(counts) > 0
@@ -99,25 +120,31 @@ def _sink(rows: Rows, heap: Offsets, size: int, at: int, entry: int) -> None:
     heap[at] = entry
 
 
-@kernel
 def pick_best(
+    rows: Rows, users: Indices, rated: Sparse, n: int, barred: Offsets
+) -> tuple[Offsets, Offsets]:
+    """The places of each row's best n entries, best first, and how many each row has.
+
+    A row leaves out what its user `rated`, and what `barring` bars.
+    """
+    places = np.empty(min(len(users) * n, len(rows.items)), np.int64)
+    sizes = np.empty(len(users), np.int64)
+    _pick_best(rows, users, rated, n, barred, places, sizes)
+    return places[: sizes.sum()], sizes
+
+
+@kernel
+def _pick_best(
     rows: Rows, users: Indices, rated: Sparse, n: int, barred: Offsets, out: Offsets, sizes: Offsets
 ) -> None:
-    """Write the places of each row's best n entries to `out`, best first, and count them.
-
-    `barred[item]` is negative for an item that nobody may be shown, and otherwise 0. The loop
-    marks there the items that the current user rated.
-    """
-    scores, items, end, top = rows.scores, rows.items, 0, np.intp(0)
+    scores, items, end, top = rows.scores, rows.items, np.intp(0), np.intp(0)
     for row in range(len(users)):
-        for entry in range(rated.starts[users[row]], rated.starts[users[row] + 1]):
-            if barred[rated.columns[entry]] >= 0:
-                barred[rated.columns[entry]] = row + 1
+        bar(barred, rated, users[row], row)
         heap, size, floor = out[end:], np.intp(0), -np.inf
         for entry in range(rows.starts[row], rows.starts[row + 1]):
             if not scores[uintp(entry)] >= floor:
                 continue
-            if barred[items[entry]] < 0 or barred[items[entry]] == row + 1:
+            if barred[items[entry]] >= row:
                 continue
             if size < n:
                 at, size = size, size + 1
@@ -148,5 +175,12 @@ def look_up(rows: Rows, starts: Offsets, items: Indices, places: Offsets, out: F
 
 
 def barring(allowed: Mask | None, n_items: int) -> Offsets:
-    """The `barred` argument of `pick_best`."""
-    return np.zeros(n_items, np.int64) if allowed is None else allowed.astype(np.int64) - 1
+    """For each item, the last row of a block that must pass over it: at first none, or all."""
+    return np.full(n_items, -1) if allowed is None else np.where(allowed, -1, 2**62)
+
+
+@kernel
+def bar(barred: Offsets, rated: Sparse, user: int, row: int) -> None:
+    """Make the block's current row pass over the user's items."""
+    for entry in range(rated.starts[user], rated.starts[user + 1]):
+        barred[rated.columns[entry]] = max(barred[rated.columns[entry]], row)

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from recsql.core.ordinal import expected_rating
 from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
-from recsql.core.rows import Sparse, barring, pick_best
-from recsql.core.shape_scorers import BLOCK, BaselineScorer, shape_scorer
+from recsql.core.rows import BLOCK, Sparse, barring, pick_best
+from recsql.core.shape_scorers import BaselineScorer, shape_scorer
 from recsql.core.shapes import Factors, Model
 
 
@@ -79,10 +79,7 @@ class Scorer:
                 rows = shape.leaders(block, widths[span], allowed)
             else:
                 rows = shape.rows(block)
-            places = np.empty(min(len(block) * n, len(rows.items)), np.int64)
-            sizes = np.empty(len(block), np.int64)
-            pick_best(rows, block, rated, n, barring(allowed, ratings.n_items), places, sizes)
-            places = places[: sizes.sum()]
+            places, sizes = pick_best(rows, block, rated, n, barring(allowed, ratings.n_items))
             return sizes, rows.items[places], rows.scores[places], rows.support[places]
 
         blocks = in_parallel(best, spans(widths, BLOCK))

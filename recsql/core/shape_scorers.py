@@ -10,10 +10,8 @@ import numpy as np
 from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 from recsql.core.residuals import residuals, user_biases
-from recsql.core.rows import PLACES, Rows, Sparse, look_up, sum_terms
+from recsql.core.rows import BLOCK, PLACES, Rows, Sparse, look_up, sum_terms
 from recsql.core.shapes import Blend, Factors, ItemWeights, Model, Similarities, UserWeights
-
-BLOCK = 1 << 19  # scores that a thread holds at a time
 
 
 class ShapeScorer(ABC):
@@ -235,12 +233,7 @@ def _product(
     item_base: Floats,
 ) -> Rows:
     """Run `sum_terms` for rows that have at most `room` scores between them."""
-    out = Rows(
-        np.zeros(len(rows) + 1, np.int64),
-        np.empty(room + 1, np.int32),
-        np.empty(room),
-        np.empty(room, np.int64),
-    )
+    out = Rows.blank(len(rows), room)
     sum_terms(
         rows,
         left,

@@ -5,9 +5,8 @@ import numpy as np
 from recsql.algorithms.bias import Bias
 from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask
-from recsql.core.rows import PLACES
+from recsql.core.rows import BLOCK, PLACES
 from recsql.core.scoring import Scorer
-from recsql.core.shape_scorers import BLOCK
 from recsql.core.shapes import Factors
 from recsql.evaluation.splits import Split
 
@@ -66,7 +65,7 @@ def _products(users: Indices, x: Floats, y: Floats) -> Floats:
     """Each user's sum of the products of x and y about their means."""
     counts = np.bincount(users)[users]
     x, y = (values - np.bincount(users, values)[users] / counts for values in (x, y))
-    return np.bincount(users, x * y)
+    return np.bincount(users, x * y).astype(float)
 
 
 def _mean_correlation(users: Indices, x: Floats, y: Floats, defined: Mask) -> float:

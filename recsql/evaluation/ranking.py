@@ -91,7 +91,7 @@ class Judged:
     def _per_user(self, values: Floats) -> Floats:
         """Sum a value for each hit into one for each counted user."""
         sums = np.bincount(self.lists.users[self.hits], values, self.split.test.n_users)
-        return sums[self.split.counted]
+        return sums[self.split.counted].astype(float)
 
 
 def irrelevant_candidates(split: Split) -> Offsets:
