@@ -98,7 +98,7 @@ def rating_reader(
         mark for text in texts if not _GROUPED.fullmatch(text) for mark in ",." if mark in text
     }
     commas_are_decimal = "," in marks or (table.delimiter == ";" and not marks)
-    thousands_mark = "." if marks == {","} else None if commas_are_decimal else ","
+    thousands_mark = "," if not commas_are_decimal else None if "." in marks else "."
     gaps = {"", *(str(gap).strip() for gap in missing)}
     gap_values = {number(gap) for gap in gaps} - {None}
 
@@ -117,10 +117,15 @@ def rating_reader(
             raise BadCell(f"{quoted(cell)} is too large for a rating (the limit is 1e100)")
         if isinstance(cell, str) and _GROUPED.fullmatch(text) and text[-4] == thousands_mark:
             whole, rest = text[:-4], text[-3:]
-            raise BadCell(f"{quoted(cell)} could be {whole}{rest} or a little over {whole}")
+            raise BadCell(f"{quoted(cell)} could be {whole}{rest} or {whole}.{rest}")
         return value
 
     return Floats(rating)
+
+
+def are_floats(ids: Iterable[str]) -> bool:
+    """Whether all ids are like 7.0, as a data frame writes 7 once its column has had a gap."""
+    return all(map(_FLOAT_ID.fullmatch, ids))
 
 
 def text_problem(text: str, what: str) -> str | None:
@@ -165,10 +170,7 @@ class Ids:
         positions = np.arange(len(texts), dtype=np.int32)
         positions[len(self._texts) + order] = positions[len(self._texts) :].copy()
         codes = positions[np.where(codes < _PACKED, codes, codes - (_PACKED - len(self._texts)))]
-        # A data frame writes whole numbers as 7.0 once their column has had a gap.
-        if all(_FLOAT_ID.fullmatch(texts[code]) for code in codes[:1]) and all(
-            _FLOAT_ID.fullmatch(texts[code]) for code in np.unique(codes)
-        ):
+        if are_floats(texts[code] for code in codes):
             return [text.partition(".")[0] for text in texts], codes
         return [unescape_cell(text) if "'" in text else text for text in texts], codes
 

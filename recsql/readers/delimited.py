@@ -34,7 +34,8 @@ def read_delimited(name: str, stream: TextIO, delimiter: str | None) -> Table:
     delimiter = _DELIMITER_NAMES.get(delimiter.lower(), delimiter)
     if not delimiter or set(delimiter) & set('"\r\n'):
         raise RecsqlError("--delimiter cannot be empty, a quote or a line break. Try , or tab.")
-    return Table(name, _blocks(start, stream, delimiter, line), unit="line", delimiter=delimiter)
+    blocks = _blocks(start, stream, delimiter, line)
+    return Table(name, blocks, unit="line", delimiter=delimiter, may_have_titles=True)
 
 
 def _read_chunk(stream: TextIO, size: int) -> str:

@@ -30,7 +30,7 @@ _USUAL_NAMES: dict[Content, list[str]] = {
     ],
 }
 _NOT_DATA = re.compile(r"(.*/)?(\.|__MACOSX/|readme|licen[sc]e).*|.*/|.*\.(md|pdf|html?)", re.I)
-_COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ\0": lzma}
+_COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh[1-9]1AY&SY": bz2, b"\xfd7zXZ\0": lzma}
 _DAMAGED = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
 _MOST_LAYERS = 3
 
@@ -105,7 +105,7 @@ def _unwrapped(file: File, content: Content, stack: ExitStack) -> File:
     with file.path.open("rb") as stream:
         start = stream.read(262)
     for magic, module in _COMPRESSIONS.items():
-        if start.startswith(magic):
+        if re.match(magic, start):
             with module.open(file.path) as stream:
                 return File(file.name, _copy(stream, stack))
     if start[257:] == b"ustar" and b"\0" in start:

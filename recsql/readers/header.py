@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from recsql.readers.cells import number, numbers
-from recsql.readers.names import Role, fit, is_known, plain
+from recsql.readers.names import Role, fit, is_known, names_columns, plain
 from recsql.readers.options import Column, ReadOptions
 from recsql.readers.table import (
     Row,
@@ -102,6 +102,10 @@ def read_header(table: Table, options: ReadOptions) -> Header:
     if table.names is not None:
         return Header(table, table.names, len(table.names), table.peek(), [])
     rows = table.peek()
+    if not table.may_have_titles:
+        is_named = bool(rows) and names_columns(rows[0].cells) and not _is_number(rows[0].cells[-1])
+        has_names = is_named if options.header is None else options.header
+        return take_header(table, rows, 0, has_names=has_names)
     _refuse_other_layouts(table, rows)
     if options.header is not False and (named := _named_row(rows, options)) is not None:
         return take_header(table, rows, named, has_names=True)
@@ -112,9 +116,10 @@ def read_header(table: Table, options: ReadOptions) -> Header:
 
 def take_header(table: Table, rows: list[Row], start: int, *, has_names: bool) -> Header:
     """Consume the rows before `start`, and that row too if it names the columns."""
-    notes = [f"{table.name}: passed over {counted(start, table.unit)} above the table."] * (
-        start > 0
-    )
+    notes = []
+    if start:
+        first = quoted(" ".join(table.text(cell) for cell in rows[0].cells))
+        notes.append(f"{table.name}: passed over {counted(start, table.unit)}, from {first}.")
     if not has_names or not rows:
         if start:
             table.skip_through(rows[start - 1].line)
@@ -199,8 +204,14 @@ def _looks_like_names(rows: list[Row]) -> bool:
         return True
     if any(map(_is_number, first)):
         return False
-    return any(map(is_known, first)) or any(
-        numbers(column) and not is_empty(cell) for cell, column in zip(first, columns, strict=True)
+    has_id = any(is_known(cell) and plain(cell).endswith("id") for cell in first)
+    return (
+        has_id
+        or is_known(first[0])
+        or any(
+            numbers(column) and not is_empty(cell)
+            for cell, column in zip(first, columns, strict=True)
+        )
     )
 
 

@@ -1,6 +1,11 @@
 """Tables with a rating in each row."""
 
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from recsql.readers.bad_rows import BadRows
 from recsql.readers.cells import Floats, Ids, rating_reader
@@ -9,6 +14,7 @@ from recsql.readers.columns import Columns
 from recsql.readers.header import Header
 from recsql.readers.names import Role
 from recsql.readers.options import ReadOptions
+from recsql.readers.packed import PackedBlock
 from recsql.readers.table import Block, Cells, counted, quoted
 from recsql.readers.times import Times, find_day_first, needs_day_order
 from recsql.readers.titles import year_of
@@ -30,8 +36,9 @@ def read_long(header: Header, columns: Columns, options: ReadOptions, bad: BadRo
     readers = {role: reader for role, reader in readers.items() if role in columns}
 
     growing, unrated = Growing(), 0
-    for block in bad.full_blocks(_least_cells(header, columns)):
-        read = {role: reader.read(_cells(block, columns, role)) for role, reader in readers.items()}
+    for block, read in _read_blocks(
+        bad.full_blocks(_least_cells(header, columns)), columns, readers
+    ):
         users, items = read.get("user", np.zeros(len(block), np.int32)), read["item"]
         values = read.get("rating", np.ones(len(block)))
         times = read.get("time", np.full(len(block), np.nan))
@@ -64,6 +71,22 @@ def read_long(header: Header, columns: Columns, options: ReadOptions, bad: BadRo
         notes.append(f"{table.name}: left out {counted(unrated, 'row')} with no rating.")
     part.notes, part.skipped = notes + bad.notes(), bad.count
     return part
+
+
+def _read_blocks(
+    blocks: Iterable[Block], columns: Columns, readers: dict[Role, Ids | Floats]
+) -> Iterator[tuple[Block, dict[Role, NDArray[Any]]]]:
+    """Each block with its columns read. NumPy frees the interpreter, so packed ones share cores."""
+
+    def read(role: Role) -> NDArray[Any]:
+        return readers[role].read(_cells(block, columns, role))
+
+    with ThreadPoolExecutor(2) as pool:
+        for block in blocks:
+            results = (
+                pool.map(read, readers) if isinstance(block, PackedBlock) else map(read, readers)
+            )
+            yield block, dict(zip(readers, results, strict=True))
 
 
 def _least_cells(header: Header, columns: Columns) -> int:

@@ -1,11 +1,10 @@
 """Opening any source as a table. Files are told apart by their content, not their names."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from os import PathLike
-from pathlib import Path
-from typing import IO, Any
+from typing import BinaryIO
 
 from recsql.errors import RecsqlError
 from recsql.progress import Progress, silent
@@ -13,7 +12,7 @@ from recsql.readers import databases, records
 from recsql.readers.delimited import read_delimited
 from recsql.readers.files import Content, File, unpack
 from recsql.readers.options import ReadOptions, Source
-from recsql.readers.table import Block, Table
+from recsql.readers.table import Table
 from recsql.readers.text import open_text
 from recsql.readers.workbooks import is_workbook, read_workbook
 
@@ -59,15 +58,17 @@ def _read_file(
         table = records.read_json(file.name, text)
     else:
         table = read_delimited(file.name, text, options.delimiter)
-    blocks = _reporting(table, stream, file.path, progress)
-    return Table(table.name, blocks, unit=table.unit, names=table.names, delimiter=table.delimiter)
+    table.watch(_reporter(file, stream, progress))
+    return table
 
 
-def _reporting(table: Table, stream: IO[Any], path: Path, progress: Progress) -> Iterator[Block]:
-    size, reported = path.stat().st_size, 0
-    for block in table.blocks():
-        done = stream.tell()
-        if done - reported > size // 100 or reported < done == size:
-            progress(f"Reading {table.name}", done, size)
-            reported = done
-        yield block
+def _reporter(file: File, stream: BinaryIO, progress: Progress) -> Callable[[], None]:
+    size, reported = file.path.stat().st_size, 0
+
+    def report() -> None:
+        nonlocal reported
+        if stream.tell() > reported:
+            reported = stream.tell()
+            progress(f"Reading {file.name}", reported, size)
+
+    return report

@@ -1,7 +1,7 @@
 """The one form that every source takes: rows of cells, streamed in rectangular blocks."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
@@ -72,11 +72,13 @@ class Table:
         unit: str = "row",
         names: Sequence[str] | None = None,
         delimiter: str | None = None,
+        may_have_titles: bool = False,
     ) -> None:
         self.name = name
         self.unit = unit  # what a row's number counts, for messages
         self.names = names  # set where the format itself names the columns
         self.delimiter = delimiter  # set for delimited text, whose cells have no types
+        self.may_have_titles = may_have_titles  # people, unlike programs, write above a table
         self._unread = iter(blocks)
         self._peeked: deque[Block] = deque()
 
@@ -90,6 +92,16 @@ class Table:
         for block in self._unread:
             self._peeked.append(block)
             yield block
+
+    def watch(self, on_block: Callable[[], None]) -> None:
+        """Have a function called each time a block has been read."""
+
+        def watched(blocks: Iterator[Block]) -> Iterator[Block]:
+            for block in blocks:
+                on_block()
+                yield block
+
+        self._unread = watched(self._unread)
 
     def skip_through(self, line: int) -> None:
         """Drop the rows up to and including one that `peek` returned."""

@@ -7,7 +7,15 @@ import numpy as np
 
 from recsql.readers import names
 from recsql.readers.bad_rows import BadRows
-from recsql.readers.cells import Floats, Ids, number, numbers, rating_reader, text_problem
+from recsql.readers.cells import (
+    Floats,
+    Ids,
+    are_floats,
+    number,
+    numbers,
+    rating_reader,
+    text_problem,
+)
 from recsql.readers.collect import Growing, Part
 from recsql.readers.header import Header, counts_up, first_full_row, read_header, take_header
 from recsql.readers.options import ReadOptions
@@ -86,7 +94,7 @@ def _read_header(table: Table, options: ReadOptions) -> Header:
     if table.names is not None:
         return read_header(table, options)
     rows = table.peek()
-    start = first_full_row(rows)
+    start = first_full_row(rows) if table.may_have_titles else 0
     has_names = options.header
     if has_names is None:
         has_names = len(rows) > start + 1 and _has_header(table, rows[start:], options)
@@ -196,4 +204,5 @@ def _column_ids(header: Header, columns: list[int]) -> list[str]:
                 f"above column {index + 1}, {problem}. Fix the header or pass --drop {index + 1}."
             )
         seen.add(name)
-    return [header.name(index) for index in columns]
+    ids = [header.name(index) for index in columns]
+    return [text.partition(".")[0] for text in ids] if are_floats(ids) else ids

@@ -30,7 +30,9 @@ def read_workbook(file: File, sheet: str | int | None, content: Content) -> Tabl
             workbook = CalamineWorkbook.from_filelike(stream)
         wanted = workbook.sheet_names if sheet is None else [_named(file, workbook, sheet)]
         sheets = {
-            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in wanted
         }
     except CalamineError as error:
@@ -49,7 +51,7 @@ def read_workbook(file: File, sheet: str | int | None, content: Content) -> Tabl
     name = (
         file.name if len(workbook.sheet_names) == 1 else f"{file.name}, sheet {quoted(choices[0])}"
     )
-    return Table(name, blocks_of(_rows(sheets[choices[0]])))
+    return Table(name, blocks_of(_rows(sheets[choices[0]])), may_have_titles=True)
 
 
 def _named(file: File, workbook: Any, sheet: str | int) -> str:

@@ -66,6 +66,14 @@ def test_a_bad_first_row_is_not_taken_for_a_header(file):
     assert "line 1" in refusal(file("ann,tea,four\nann,jam,3\nbo,tea,3\n"))
 
 
+def test_an_item_called_like_a_column_does_not_make_a_header(file):
+    assert ratings(file("ann,wine\nbo,jam\n")) == {("ann", "wine"): 1, ("bo", "jam"): 1}
+
+
+def test_a_point_among_decimal_commas_is_not_guessed(file):
+    assert "could be 1234 or 1.234" in refusal(file("user;item;plays\n1;1;1.234\n1;2;25\n"))
+
+
 def test_a_row_that_lost_a_field_is_not_shifted(file):
     assert "line 3" in refusal(file("user,item,rating,time\n1,1,4,1700000000\n1,4,1700000000\n"))
 

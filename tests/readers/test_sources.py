@@ -99,7 +99,7 @@ def test_a_query_reads_a_database_and_cannot_change_it(file):
     assert ratings(name, query=query) == ratings(name, query="SELECT * FROM r") == ONE
     Path(name).rename("shop.db")
     assert ratings("sqlite:///shop.db", query=query) == ONE
-    assert "No such file" in refusal("sqlite:///absent.db", query=query)
+    assert "unable to open" in refusal("sqlite:///absent.db", query=query)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,8 @@ def test_tuples_and_dicts():
     "row",
     [(1, 2, float("nan")), (1, 2, float("inf")), (1, 2, 10**400), (None, 2, 3),
      (float("nan"), 2, 3),
-     ("", 2, 3), ("a\0", 2, 3), ("\ud800", 2, 3), ([1], 2, 3), (1, 2, [3]), (1, 2), "abc", 5],
+     ("", 2, 3), ("a\0", 2, 3), ("\ud800", 2, 3), ([1], 2, 3), (1, 2, [3]), (1, 2),
+     ("a", "b", "c"), "abc", 5],
 )  # fmt: skip
 def test_bad_tuples_wherever_they_stand(row):
     good = (7, "007", 4.5)

@@ -59,6 +59,10 @@ def test_faults_are_named(file):
     assert "heads two columns" in refusal(file("user,a,a\nann,1,2\n"), wide=True)
 
 
+def test_ids_that_a_data_frame_made_floats(file):
+    assert ratings(file("user,1.0,2.0\n7.0,3,\n"), wide=True) == {("7", "1"): 3}
+
+
 def test_a_pivoted_data_frame():
     long = pd.DataFrame({"user": [7, 9], "item": [1, 5], "rating": [4, 2.5]})
     pivot = long.pivot(index="user", columns="item", values="rating")
