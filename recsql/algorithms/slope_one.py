@@ -21,7 +21,7 @@ class SlopeOne:
     ratings; on likes every score ties. An item paired with nothing the user rated has no score.
     """
 
-    k: Count = 250  # each item i keeps the k items j with most co-raters
+    k: Count = 150  # each item i keeps the k items j with most co-raters
 
     def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> ItemWeights:
         found = nearest(ratings, ratings.values, "items", "count", self.k, progress)

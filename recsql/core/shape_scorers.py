@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from recsql.core.dense import DenseSimilarities
 from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 from recsql.core.residuals import residuals, user_biases
@@ -78,6 +79,21 @@ class WeightsScorer(ShapeScorer):
             user_base=self.user_base[users],
             item_base=self.model.item_bias,
         )
+
+
+class SimilaritiesScorer(WeightsScorer):
+    """Turns to dense weights where most pairs have one and a block has the terms to repay it."""
+
+    model: Similarities
+
+    @cached_property
+    def dense(self) -> DenseSimilarities:
+        return DenseSimilarities(self.model)
+
+    def rows(self, users: Indices) -> Rows:
+        if self.terms[users].sum() > len(self.model.weights) > self.ratings.n_items**2 / 2:
+            return self.dense.rows(users, self.left, self.user_base[users])
+        return super().rows(users)
 
 
 class FactorsScorer(ShapeScorer):
@@ -201,6 +217,8 @@ def shape_scorer(model: Model, ratings: Ratings) -> ShapeScorer:
         return BlendScorer(model, ratings)
     if isinstance(model, Factors):
         return (FactorsScorer if model.item_factors.size else BaselineScorer)(model, ratings)
+    if isinstance(model, Similarities):
+        return SimilaritiesScorer(model, ratings)
     return WeightsScorer(model, ratings)
 
 

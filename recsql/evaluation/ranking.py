@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 from recsql.core.scoring import Lists, Scorer
 from recsql.errors import RecsqlError
+from recsql.evaluation.results import Gain
 from recsql.evaluation.splits import Split
-
-Gain = Literal["binary", "rating"]
 
 
 @dataclass(frozen=True, eq=False)

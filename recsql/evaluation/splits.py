@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from recsql.algorithms import check_seed
 from recsql.core.ratings import Mask, Ratings
 from recsql.errors import RecsqlError
-
-Liked = float | Literal["any"]
+from recsql.evaluation.results import Liked
 
 DEFAULT_FOLDS = 5
 DEFAULT_SHARE = 0.2
