@@ -1,5 +1,6 @@
 """Matrices: a row for each user and a column for each item, or the other way round."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -22,6 +23,7 @@ from recsql.readers.options import ReadOptions
 from recsql.readers.table import Row, Table, counted, is_empty, quoted
 
 _PLACEHOLDERS = (99, 999, 9999, -1, -99, -999, -9999)
+_TOTAL = re.compile("(grand )?totals?|sum|average|avg|mean", re.IGNORECASE)
 _USUAL_GAPS = ("NA", "N/A", "NaN", "nan", "?", "-")
 
 
@@ -76,6 +78,8 @@ def read_wide(table: Table, options: ReadOptions, earlier: Sequence[Part]) -> Pa
         part.user_ids, part.users = row_ids.finish(part.users)
         origin = f"from {header.label(id_column)}"
     part.item_ids = column_ids
+    if len(part.users) and _TOTAL.fullmatch(last := part.user_ids[part.users[-1]]):
+        raise table.error(f"the last row, {quoted(last)}, looks like a summary. Remove it.")
     if options.items_in_rows:
         part = Part(part.item_ids, part.user_ids, part.items, part.users, part.values, part.times)
     headed = counted(len(columns), "user" if options.items_in_rows else "item")
@@ -104,18 +108,16 @@ def _read_header(table: Table, options: ReadOptions) -> Header:
 def _has_header(table: Table, rows: list[Row], options: ReadOptions) -> bool:
     gaps = {*options.missing, *_USUAL_GAPS}
     corner, *first = rows[0].cells
-    if any(
-        number(cell) is None and not is_empty(cell) and str(cell).strip() not in gaps
-        for cell in first
-    ):
+    while first and all(is_empty(cell) for row in rows for cell in row.cells[len(first) :][:1]):
+        first.pop()  # a delimiter ends each line
+    labels = [cell for cell in first if number(cell) is None and not is_empty(cell)]
+    if names.is_known(corner) or any(str(cell).strip() not in gaps for cell in labels):
         return True
     values = numbers(first)
     if len(set(values)) < len(first) or not all(value.is_integer() for value in values):
         return False  # ids are whole and distinct
-    starts = [row.cells[0] for row in rows[1:]]
-    if names.is_known(corner) or (
-        number(corner) is None and not is_empty(corner) and numbers(starts)
-    ):
+    starts = [row.cells[0] for row in rows[1:] if row.cells]
+    if number(corner) is None and not is_empty(corner) and numbers(starts):
         return True
     if is_empty(corner) and not any(map(is_empty, starts)) and len(set(starts)) == len(starts):
         return True
@@ -199,6 +201,8 @@ def _column_ids(header: Header, columns: list[int]) -> list[str]:
     for index in columns:
         name = header.name(index)
         problem = f"{quoted(name)} heads two columns" if name in seen else text_problem(name, "id")
+        if _TOTAL.fullmatch(name) and index == columns[-1]:
+            problem = f"{quoted(name)} looks like a summary"
         if problem:
             raise header.table.error(
                 f"above column {index + 1}, {problem}. Fix the header or pass --drop {index + 1}."

@@ -4,7 +4,7 @@ import csv
 import gzip
 import io
 import json
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from unittest import mock
 
 import numpy as np
@@ -12,6 +12,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from recsql.errors import RecsqlError
 from recsql.readers import delimited, escape_cell, packed
 from recsql.readers.escape import unescape_cell
 from tests.readers.reading import ratings, read, refusal, times
@@ -113,6 +114,30 @@ def test_the_later_time_wins_or_else_the_later_row(rows):
     ]
     assert ratings(records[:1], records[1:]) == expected
     assert read(records).repeated == len(rows) - len(expected)
+
+
+PIECES = [*'\n\n\n,,,;\t "#1207[]{}:\0é', "user", "item", "rating", "title", "2024-01-01", "1e999"]
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=60).map("".join),
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "wide": st.booleans(),
+            "header": st.booleans(),
+            "skip_bad_rows": st.booleans(),
+            "as_user": st.just("me"),
+        },
+    ),
+    st.booleans(),
+)
+def test_any_text_gives_sound_ratings_or_a_message(text, options, tiny):
+    with chunks(tiny), suppress(RecsqlError):
+        result = read(io.BytesIO(text.encode()), **options)
+        assert np.isfinite(result.values).all() and len(result.values)
+        assert all(result.user_ids) and all(result.item_ids)
 
 
 def large_file(count=20_000):

@@ -63,6 +63,15 @@ def test_ids_that_a_data_frame_made_floats(file):
     assert ratings(file("user,1.0,2.0\n7.0,3,\n"), wide=True) == {("7", "1"): 3}
 
 
+def test_a_delimiter_may_end_each_line(file):
+    assert ratings(file(",1,2,\nann,3,,\n"), wide=True) == {("ann", "1"): 3}
+
+
+def test_totals_are_not_taken_for_ratings(file):
+    assert "summary" in refusal(file("user,a\nann,3\nTotal,3\n"), wide=True)
+    assert "--drop 3" in refusal(file("user,a,Average\nann,3,3\n"), wide=True)
+
+
 def test_a_pivoted_data_frame():
     long = pd.DataFrame({"user": [7, 9], "item": [1, 5], "rating": [4, 2.5]})
     pivot = long.pivot(index="user", columns="item", values="rating")
