@@ -38,7 +38,8 @@ class Neighbors(NamedTuple):
     def sorted(self) -> "Neighbors":
         """The entries by owner and then by neighbor, as a weights matrix holds them."""
         order = np.argsort(self.owners.astype(np.int64) * self.size + self.neighbors)
-        return Neighbors(self.size, *(column[order] for column in self[1:]))
+        columns: list[Any] = [column[order] for column in self[1:]]
+        return Neighbors(self.size, *columns)
 
     def matrix(self) -> dict[str, Any]:
         """The fields of a `Weights` whose rows are the owners. The entries must be sorted."""

@@ -20,8 +20,8 @@ METRICS: Mapping[str, str] = {
     "spearman": "How well scores put each user's test items in the order of their ratings, "
     "from -1 to 1.",
     "pearson": "How closely each user's scores rise and fall with their ratings, from -1 to 1.",
-    "dcg": "Credit for relevant items in the list, with more for those near the top.",
-    "ndcg": "That credit as a share of what a perfect list would earn, from 0 to 1.",
+    "dcg": "Credit for each relevant item in a list, with more for those near the top.",
+    "ndcg": "How near a list comes to having the relevant items at its top, from 0 to 1.",
     "tp": "Relevant items that were listed, over all users.",
     "fp": "Listed items that are not known to be relevant.",
     "fn": "Relevant items that were not listed.",

@@ -71,10 +71,8 @@ def _shared_standings(
 ) -> Offsets:
     """The same where all users rank alike: count all the candidates, less the user's own."""
     scored = split.candidates & ~np.isnan(item_scores)
-    levels = np.unique(
-        np.where(scored, np.rint(item_scores * PLACES), -np.inf), return_inverse=True
-    )[1]
-    levels = np.where(scored, levels + 1, 0)
+    levels = np.zeros(len(scored), np.int64)  # 0 for what cannot be listed, then upward
+    levels[scored] = 1 + np.unique(np.rint(item_scores[scored] * PLACES), return_inverse=True)[1]
     size = len(levels) + 2
     everyone = np.sort(levels)
     known_users = np.repeat(np.arange(len(known.starts) - 1), np.diff(known.starts))

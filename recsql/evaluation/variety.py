@@ -19,7 +19,9 @@ def variety(split: Split, lists: Lists) -> dict[str, float]:
     """
     train, counted = split.train, split.counted[lists.users]
     users, items = lists.users[counted], lists.items[counted]
-    metrics = {"catalog": len(np.unique(items)) / np.count_nonzero(split.candidates)}
+    metrics: dict[str, float] = {
+        "catalog": len(np.unique(items)) / np.count_nonzero(split.candidates)
+    }
     if len(items):
         metrics["novelty"] = np.log2(split.warm.sum() / train.item_counts[items]).mean()
     sizes = np.bincount(users)

@@ -177,3 +177,23 @@ def test_expected_rating_weighs_each_level_by_its_chance():
     thresholds, levels = np.array([-np.log(3), 0]), np.array([1, 2, 5.0])
     ratings = expected_rating(np.array([0, 1e6, -1e6]), thresholds, levels)
     np.testing.assert_allclose(ratings, [3.25, 5, 1])
+
+
+def test_nearly_full_similarities_score_many_users_as_they_score_one():
+    rng, size = np.random.default_rng(0), 300
+    rows, columns = cells(rng, (size, size), 0.8)
+    model = Similarities(
+        item_bias=np.zeros(size),
+        starts=starts_of(rows, size),
+        columns=columns,
+        weights=rng.random(len(rows)),
+        co_raters=rng.integers(1, 9, len(rows), np.int32),
+        shrink=0.0,
+        predicts_ratings=True,
+    )
+    users, items = cells(rng, (200, size), 0.01)
+    scorer = Scorer(model, Ratings(users, items, rng.random(len(users)), 200, size))
+    singly = np.concatenate([scorer.scores([user]) for user in range(200)], axis=1)
+    assert "dense" not in vars(scorer.shape)
+    np.testing.assert_allclose(scorer.scores(range(200)), singly)
+    assert "dense" in vars(scorer.shape)

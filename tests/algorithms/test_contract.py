@@ -1,0 +1,92 @@
+"""What every algorithm promises, whatever the data."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from recsql.algorithms import ALGORITHMS, build, spec_of, train
+from recsql.core.scoring import Scorer
+from recsql.errors import RecsqlError
+from tests.datasets import DATASETS, as_ratings
+
+VARIANTS = ["item-knn:mode=ranking", "user-knn:mode=ranking", "furthest:side=users"]
+SPECS = [*ALGORITHMS, *VARIANTS]
+
+# The only refusals allowed: neighbors need company, and mirroring needs dislikes.
+LONELY = {"single-user", "single-item"}
+MAY_REFUSE = {
+    "item-knn": LONELY,
+    "user-knn": LONELY,
+    "slope-one": {"single-item"},
+    "furthest": LONELY | {"all-zero", "all-equal", "like-only", "play-counts"},
+}
+IMPERSONAL = {"popular", "global-mean", "item-mean", "user-mean", "bias"}
+
+
+@cache
+def trained(spec, data):
+    ratings = as_ratings(DATASETS[data])
+    return Scorer(train(build(spec), ratings, seed=3), ratings)
+
+
+def everything(scorer):
+    return scorer.scores(np.arange(scorer.ratings.n_users))[0]
+
+
+@pytest.mark.parametrize("data", DATASETS)
+@pytest.mark.parametrize("spec", SPECS)
+def test_lists_are_finite_ordered_and_unrated_or_training_says_why_not(spec, data):
+    try:
+        scorer = trained(spec, data)
+    except RecsqlError as error:
+        assert data in MAY_REFUSE.get(spec.partition(":")[0], ()), error
+        return
+    ratings = scorer.ratings
+    lists = scorer.lists(np.arange(ratings.n_users), 5)
+    rated = set(zip(ratings.users, ratings.items, strict=True))
+    assert not rated & set(zip(lists.users, lists.items, strict=True))
+    assert np.isfinite(lists.scores).all()
+    assert (np.diff(lists.scores)[lists.ranks[1:] > 1] < 1e-8).all()
+    np.testing.assert_allclose(scorer.pairs(lists.users, lists.items), lists.scores, atol=1e-9)
+    assert data in LONELY or len(set(lists.users)) == ratings.n_users
+
+
+@pytest.mark.parametrize("spec", SPECS)
+def test_one_seed_gives_one_model(spec):
+    first = trained(spec, "stars")
+    again = Scorer(train(build(spec), first.ratings, seed=3), first.ratings)
+    np.testing.assert_array_equal(everything(first), everything(again))
+
+
+@pytest.mark.parametrize("spec", SPECS)
+def test_users_and_items_without_ratings_do_no_harm(spec):
+    ratings = as_ratings(DATASETS["stars"])
+    roomy = replace(ratings, n_users=ratings.n_users + 2, n_items=ratings.n_items + 2)
+    lists = Scorer(train(build(spec), roomy), roomy).lists(np.arange(roomy.n_users), 3)
+    assert np.isfinite(lists.scores).all()
+    assert set(lists.users) >= set(ratings.users)
+
+
+@pytest.mark.parametrize("spec", [spec for spec in SPECS if spec not in IMPERSONAL | {"slope-one"}])
+def test_personal_models_prefer_a_users_own_camp(spec):
+    scorer = trained(spec, "stars")
+    scores, ratings = everything(scorer), scorer.ratings
+    own_camp = np.add.outer(np.arange(ratings.n_users), np.arange(ratings.n_items)) % 2 == 0
+    scores = np.where(np.isnan(scores), np.nanmin(scores), scores)
+    scores[ratings.users, ratings.items] = np.nan
+    assert np.nanmean(scores[own_camp]) > np.nanmean(scores[~own_camp])
+
+
+@pytest.mark.parametrize("spec", ["item-knn", *VARIANTS[:2], "user-knn"])
+def test_neighbors_complete_the_checkerboard(spec):
+    lists = trained(spec, "checkerboard").lists(np.arange(20), 1)
+    assert lists.items.tolist() == list(range(20))
+
+
+@pytest.mark.parametrize("spec", SPECS)
+@pytest.mark.parametrize("full", [True, False])
+def test_a_spec_builds_the_algorithm_it_came_from(spec, full):
+    algorithm = build(spec)
+    assert build(spec_of(algorithm, full)) == algorithm

@@ -1,0 +1,79 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recsql.errors import RecsqlError
+from recsql.evaluation.splits import default_liked, held_out
+from tests.datasets import from_table, random_table
+
+RATINGS = from_table(random_table(0))
+
+
+def dated(times):
+    return replace(from_table([[1] * len(times)]), times=np.array(times, float))
+
+
+@given(st.integers(2, 9), st.integers(0, 99))
+def test_folds_test_each_rating_once_and_are_even(folds, seed):
+    tests = np.array(held_out(RATINGS, folds=folds, seed=seed))
+    assert len(tests) == folds
+    assert (tests.sum(axis=0) == 1).all()
+    assert np.ptp(tests.sum(axis=1)) <= 1
+
+
+@given(st.floats(0.01, 0.99), st.integers(0, 99))
+def test_a_holdout_takes_its_share_of_each_user_but_never_all(share, seed):
+    (test,) = held_out(RATINGS, holdout=share, seed=seed)
+    taken = RATINGS.select(test).user_counts
+    assert (abs(taken - share * RATINGS.user_counts) < 1).all()
+    assert (taken < RATINGS.user_counts).all()
+
+
+@pytest.mark.parametrize("option", [{}, {"holdout": 0.3}])
+def test_the_seed_decides_the_split(option):
+    first, again, other = (held_out(RATINGS, seed=seed, **option)[0] for seed in (1, 1, 2))
+    assert (first == again).all()
+    assert (first != other).any()
+
+
+@pytest.mark.parametrize(
+    ("times", "share", "expected"),
+    [
+        ([5, 1, 9, 2, 3], None, [2]),
+        ([5, 1, 9, 2, 3], 0.4, [0, 2]),
+        ([7, 7, 1, 2, np.nan], 0.25, [0, 1]),
+        ([1, 1, 1, 1, 2], 0.6, [4]),
+    ],
+)
+def test_by_time_holds_out_the_latest(times, share, expected):
+    (test,) = held_out(dated(times), by_time=True, holdout=share)
+    assert np.flatnonzero(test).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("ratings", "options", "message"),
+    [
+        (RATINGS, {"folds": 3, "holdout": 0.2}, "--folds and --holdout"),
+        (RATINGS, {"test": RATINGS.values > 3, "by_time": True}, "--test and --by-time"),
+        (RATINGS, {"folds": 1}, "from 2"),
+        (RATINGS, {"holdout": 1}, "between 0 and 1"),
+        (RATINGS, {"seed": -1}, "seed"),
+        (RATINGS, {"by_time": True}, "time column"),
+        (dated([4, 4]), {"by_time": True}, "different times"),
+        (dated([4, 4]), {}, "2 ratings cannot make 5 folds"),
+    ],
+)
+def test_impossible_splits_are_refused(ratings, options, message):
+    with pytest.raises(RecsqlError, match=message):
+        held_out(ratings, **options)
+
+
+@pytest.mark.parametrize(
+    ("scale", "liked"),
+    [([1, 2, 3, 4, 5], 4), (np.arange(1, 11) / 2, 3.5), (range(11), 7), ([-1, 1], 1), ([1], 1)],
+)
+def test_liked_is_three_quarters_up_the_scale_but_never_its_bottom(scale, liked):
+    assert default_liked(from_table([list(scale)])) == liked
