@@ -23,6 +23,7 @@ _CODES = {"cosine": _COSINE, "pearson": _PEARSON, "msd": _MSD, "jaccard": _JACCA
 
 # The search is exact up to this many terms: the larger of a fixed sum and a sum for each rating.
 _TERMS, _TERMS_A_RATING = 5e9, 4e3
+_MOST_WEIGHTS = 100_000_000
 
 
 class Neighbors(NamedTuple):
@@ -74,6 +75,11 @@ def nearest(
     scales = 1 / np.sqrt(np.where(sizes > 0, sizes, np.inf)) if measure == "cosine" else sizes
     terms = np.bincount(owners, np.diff(shared.starts)[vias], n_owners)
     widths = np.minimum(terms, n_owners).astype(np.int64)
+    if np.minimum(widths, k).sum() > _MOST_WEIGHTS:
+        raise RecsqlError(
+            f"k={k} could keep over {_MOST_WEIGHTS:,} neighbors for these {n_owners:,} {side}. "
+            f"Set k to {max(_MOST_WEIGHTS // n_owners, 1)} or less."
+        )
     itself = Sparse(np.arange(n_owners + 1), np.arange(n_owners, dtype=np.int32), np.empty(0))
     sign, code = -1.0 if opposite else 1.0, _CODES[measure]
 

@@ -9,7 +9,7 @@ import pytest
 from recsql.algorithms import ALGORITHMS, build, spec_of, train
 from recsql.core.scoring import Scorer
 from recsql.errors import RecsqlError
-from tests.datasets import DATASETS, as_ratings
+from tests.datasets import DATASETS, as_ratings, tastes
 
 VARIANTS = ["item-knn:mode=ranking", "user-knn:mode=ranking", "furthest:side=users"]
 SPECS = [*ALGORITHMS, *VARIANTS]
@@ -71,8 +71,10 @@ def test_users_and_items_without_ratings_do_no_harm(spec):
 
 @pytest.mark.parametrize("spec", [spec for spec in SPECS if spec not in IMPERSONAL | {"slope-one"}])
 def test_personal_models_prefer_a_users_own_camp(spec):
-    scorer = trained(spec, "stars")
-    scores, ratings = everything(scorer), scorer.ratings
+    # Some models learn from the ratings and some from what was rated, so both show the camps.
+    rows = tastes(lambda liking: 1 + round(4 * liking), users=60, items=30)
+    ratings = as_ratings([row for n, row in enumerate(rows) if row[2] > 3 or n % 2])
+    scores = everything(Scorer(train(build(spec), ratings), ratings))
     own_camp = np.add.outer(np.arange(ratings.n_users), np.arange(ratings.n_items)) % 2 == 0
     scores = np.where(np.isnan(scores), np.nanmin(scores), scores)
     scores[ratings.users, ratings.items] = np.nan
