@@ -40,7 +40,9 @@ def similar(
     if similarity == "adjusted-cosine":
         # Items are compared about each user's mean, and users about each item's.
         across = ratings.users if side == "items" else ratings.items
-        values = values - damped_means(across, values, int(across.max()) + 1)[across]
+        means = damped_means(across, values, int(across.max()) + 1)[across]
+        # A cosine would blow the rounding error of a mean up into a similarity.
+        values = np.where(np.isclose(values, means, rtol=1e-12, atol=0), 0.0, values - means)
         similarity = "cosine"
     return nearest(
         ratings, values, side, similarity, k, progress, shrinkage=shrinkage, opposite=opposite

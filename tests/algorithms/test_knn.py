@@ -105,6 +105,11 @@ def test_finding_no_neighbor_is_an_error():
         train(build("item-knn"), from_table([[1, None], [None, 5]]))
 
 
+def test_rounding_error_makes_no_neighbors():
+    with pytest.raises(RecsqlError, match="No two items are alike"):
+        train(build("item-knn:mode=rating"), from_table(np.full((4, 3), 0.1)))
+
+
 def test_a_k_that_would_exhaust_memory_is_refused():
     with pytest.raises(RecsqlError, match="Set k to 5000 or less"):
         train(build("user-knn:k=20000"), from_table(np.ones((20_000, 1))))
