@@ -1,13 +1,16 @@
 """What the nearest- and furthest-neighbor algorithms share: their modes and similarities."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
 from recsql.algorithms.grades import are_counts, interest
 from recsql.algorithms.neighbors import Neighbors, Side, nearest
+from recsql.algorithms.settings import Count, NonNegative
 from recsql.core.ratings import Floats, Ratings
 from recsql.core.residuals import damped_means
+from recsql.core.shapes import Biased
 from recsql.progress import Progress
 
 Mode = Literal["auto", "rating", "ranking"]
@@ -19,11 +22,6 @@ _LOWEST_GRADE = 0.1  # even a poor rating shows what kind of item the user picks
 def are_opinions(values: Floats) -> bool:
     """Whether ratings can say "bad" as well as "good", as likes and play counts cannot."""
     return bool(np.ptp(values) > 0) and not are_counts(values)
-
-
-def ranks(mode: Mode, ratings: Ratings) -> bool:
-    """Whether to sum for ranking. `auto` does so where there is no rating to predict."""
-    return mode == "ranking" or (mode == "auto" and not are_opinions(ratings.values))
 
 
 def similar(
@@ -49,17 +47,30 @@ def similar(
     )
 
 
-def summing(
-    ratings: Ratings,
-    side: Side,
-    similarity: Similarity | None,
-    k: int,
-    shrinkage: float,
-    progress: Progress,
-) -> dict[str, Any]:
-    """The fields of weights that rank by a sum of similarity times graded rating."""
-    grading = interest(ratings.values, _LOWEST_GRADE)
-    grades = grading(ratings.values)
-    found = similar(ratings, grades, side, similarity or "cosine", k, shrinkage, progress)
-    base = {"item_bias": np.zeros(ratings.n_items), "grading": grading}
-    return found.matrix() | base | {"predicts_ratings": False}
+@dataclass(frozen=True)
+class Knn:
+    """The settings and the training of `item-knn` and `user-knn`."""
+
+    k: Count = 60
+    mode: Mode = "auto"  # ranks where there is no rating to predict
+    similarity: Similarity | None = None  # cosine for ranking; for rating, the algorithm's own
+    shrinkage: NonNegative = 25.0  # a similarity that rests on this many ratings is about halved
+    base_weight: NonNegative = 0.3  # keeps one weak neighbor from making a top score
+
+    def weights(
+        self, ratings: Ratings, side: Side, usual: Similarity, base: Biased, progress: Progress
+    ) -> dict[str, Any]:
+        """The fields of the model. For rating, neighbors found by `usual` correct the `base`."""
+        values = ratings.values
+        fields: dict[str, Any]
+        if self.mode == "ranking" or (self.mode == "auto" and not are_opinions(values)):
+            grading = interest(values, _LOWEST_GRADE)
+            values, usual = grading(values), "cosine"
+            fields = {"item_bias": np.zeros(ratings.n_items), "grading": grading}
+            fields |= {"predicts_ratings": False}
+        else:
+            fields = {"item_bias": base.item_bias, "mean": base.mean, "damping": base.damping}
+            fields |= {"centered": True, "shrink": self.base_weight, "predicts_ratings": True}
+        similarity = self.similarity or usual
+        found = similar(ratings, values, side, similarity, self.k, self.shrinkage, progress)
+        return fields | found.matrix()
