@@ -137,7 +137,7 @@ def per_user_oracles(scorer, split, user, k):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("spec", ["popular", "item-mean", "item-knn:k=2", "user-knn:k=3", "svd"])
+@pytest.mark.parametrize("spec", ["popular", "item-mean", "item-knn:k=2", "user-knn:k=3", "als"])
 def test_metrics_equal_scikit_learn_and_scipy(spec, seed):
     ratings = from_table(random_table(seed, users=14, items=25, density=0.4))
     test = k_fold(ratings, 3, seed)[0] | (ratings.items == 0)
