@@ -1,1 +1,21 @@
 """A recommender in one SQLite file."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from recsql.errors import NotFoundError, RecsqlError
+
+if TYPE_CHECKING:
+    from recsql.api.contest import solve
+    from recsql.api.recommender import Recommender
+
+__all__ = ["NotFoundError", "Recommender", "RecsqlError", "solve"]
+
+# Loaded on first use, so that `recsql --help` does not wait for SQLAlchemy.
+_MODULES = {"Recommender": "recommender", "solve": "contest"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.api.{_MODULES[name]}"), name)

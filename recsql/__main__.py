@@ -1,0 +1,5 @@
+"""`python -m recsql` is the `recsql` command."""
+
+from recsql.cli import main
+
+main()

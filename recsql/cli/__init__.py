@@ -1,0 +1,36 @@
+"""The `recsql` command: a thin layer that parses arguments, calls the API and prints."""
+
+import gc
+
+import click
+
+from recsql.cli import experiments, files, lists, models, upkeep
+from recsql.cli.shared import Group, database_option
+
+
+@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
+@database_option
+@click.version_option(package_name="recsql")
+def cli() -> None:
+    """A recommender in one SQLite file.
+
+    \b
+    Example:
+      recsql import ratings.csv
+      recsql recommend 7
+    """
+
+
+for module in (files, lists, models, experiments, upkeep):
+    for command in module.COMMANDS:
+        cli.add_command(command)
+
+
+def main() -> None:
+    # Most of what a command allocates is modules that live until it ends. Collecting them over
+    # and over, and once more on the way out, would take a fifth of a short command's time.
+    gc.set_threshold(200_000)
+    try:
+        cli(prog_name="recsql", windows_expand_args=False)
+    finally:
+        gc.freeze()

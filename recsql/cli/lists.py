@@ -1,0 +1,205 @@
+"""Commands that ask a model: lists, predictions, neighbors and explanations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from recsql import readers
+from recsql.cli.output import print_rows
+from recsql.cli.shared import (
+    database_option,
+    format_option,
+    length_option,
+    model_option,
+    with_recommender,
+)
+from recsql.cli.terminal import note, printable, say, write
+from recsql.rows import Neighbor, Prediction, Recommendation, Term
+
+if TYPE_CHECKING:
+    from recsql import Recommender
+
+Lists = Iterable[tuple[str | None, Iterable[Recommendation]]]
+LIST_COLUMNS = Recommendation._fields[:6]
+
+
+@click.command()
+@click.argument("users", metavar="[USER]...", nargs=-1)
+@length_option
+@model_option
+@click.option("--all", "everyone", is_flag=True, help="Every user's list.")
+@click.option(
+    "--rating", "given", metavar="ITEM=VALUE", multiple=True, help="A visitor's. Repeatable."
+)
+@click.option("--tag", "tags", metavar="TAG", multiple=True, help="Only items with any such tag.")
+@click.option("--exclude", metavar="ITEMS", multiple=True, help="Never these items.")
+@click.option("--only", metavar="ITEMS", multiple=True, help="Only these items.")
+@click.option(
+    "--fallback", type=click.Choice(["popular"]), help="For unknown users and short lists."
+)
+@format_option()
+@with_recommender
+def recommend(
+    recommender: Recommender,
+    users: tuple[str, ...],
+    everyone: bool,
+    given: tuple[str, ...],
+    form: str,
+    **asked: Any,
+) -> None:
+    """List the best unrated items. An item is an id or a title.
+
+    \b
+    Example:
+      recsql recommend 7
+      recsql recommend --rating 2=4.5 --rating 5=1 --format json
+    """
+    if bool(users) + everyone + bool(given) != 1:
+        raise click.UsageError("Give one of: USER..., --all, or --rating ITEM=VALUE.")
+    asked["only"] = asked["only"] or None
+    if everyone:
+        _print_lists(form, groupby(recommender.recommend_all(**asked), attrgetter("user_id")))
+        return
+    if any("=" not in text for text in given):
+        raise click.UsageError("Write --rating as ITEM=VALUE, such as --rating 2=4.5.")
+    visitor: Any = dict(text.rsplit("=", 1) for text in given) or None
+    asking: Iterable[str | None] = users or [None]
+    lists = [(user, recommender.recommend(user, ratings=visitor, **asked)) for user in asking]
+    _print_lists(form, lists)
+    _advise(recommender, lists, len(given))
+
+
+def _advise(
+    recommender: Recommender, lists: list[tuple[str | None, list[Recommendation]]], given: int
+) -> None:
+    from recsql.api.lists import is_thin
+
+    if not all(rows for _, rows in lists):
+        note("An empty list: no unrated item qualifies. --fallback popular fills short lists.")
+    if any(
+        is_thin(rows, recommender.rating_count(user) if user else given) for user, rows in lists
+    ):
+        note("This list rests on very few co-raters. For a better one, run: recsql tune --use")
+
+
+def _print_lists(form: str, lists: Lists) -> None:
+    if form == "text":
+        write(_contest_layout(lists))
+    else:
+        rows = chain.from_iterable(rows for _, rows in lists)
+        print_rows(form, LIST_COLUMNS, (row[: len(LIST_COLUMNS)] for row in rows))
+
+
+def _contest_layout(lists: Lists) -> Iterator[str]:
+    for user, rows in lists:
+        yield f"Recommendations for {'a visitor' if user is None else f'user {printable(user)}'}:\n"
+        for row in rows:
+            title = "" if row.title is None else f" {row.title}"
+            yield (
+                printable(f"{row.item_id} {row.score:z.3f}{title}{' (popular)' * row.fallback}")
+                + "\n"
+            )
+        yield "\n"
+
+
+@click.command()
+@click.argument("user", required=False)
+@click.argument("item", required=False)
+@click.option("--pairs", metavar="FILE", help="A file of users and items, in place of one pair.")
+@model_option
+@format_option()
+@with_recommender
+def predict(
+    recommender: Recommender,
+    user: str | None,
+    item: str | None,
+    pairs: str | None,
+    model: str | None,
+    form: str,
+) -> None:
+    """Predict a user's rating of an item.
+
+    \b
+    Example:
+      recsql predict 7 6
+    """
+    if pairs is not None and user is None:
+        asked = readers.read_pairs(pairs, readers.ReadOptions())
+    elif pairs is None and user is not None and item is not None:
+        asked = [(user, item)]
+    else:
+        raise click.UsageError("Give either USER ITEM or --pairs FILE.")
+    rows = recommender.predict_pairs(asked, model=model)
+    print_rows(form, Prediction._fields, rows)
+    if unscored := sum(row.score is None for row in rows):
+        note(f"The model has no score for {unscored:,} of {len(rows):,}: it has nothing to go on.")
+
+
+@click.command()
+@click.argument("item")
+@length_option
+@model_option
+@format_option()
+@with_recommender
+def similar(recommender: Recommender, item: str, n: int, model: str | None, form: str) -> None:
+    """List an item's nearest neighbors, and how many users rated both.
+
+    \b
+    Example:
+      recsql similar 1 -n 3
+    """
+    _print_table(form, Neighbor._fields, recommender.similar(item, n, model=model), 1)
+
+
+@click.command()
+@click.argument("user")
+@click.argument("item")
+@model_option
+@format_option()
+@with_recommender
+def explain(recommender: Recommender, user: str, item: str, model: str | None, form: str) -> None:
+    """Show the terms that add up to a score.
+
+    \b
+    Example:
+      recsql explain 7 6
+    """
+    terms = recommender.explain(user, item, model=model)
+    if terms or form != "text":
+        _print_table(form, Term._fields, terms, 0)
+    if not terms:
+        note(f"The model has no score for user {user} and item {item}: it has nothing to go on.")
+    elif form == "text":
+        say(f"Score: {sum(term.contribution for term in terms):z.3f}")
+
+
+def _print_table(form: str, columns: tuple[str, ...], rows: list[Any], asked: int) -> None:
+    """For people, leave out empty columns, and the first few, which repeat what was asked."""
+    shown = range(len(columns))
+    if form == "text" and rows:
+        shown = [at for at in shown[asked:] if any(row[at] is not None for row in rows)]  # type: ignore[assignment]
+    print_rows(form, [columns[at] for at in shown], [[row[at] for at in shown] for row in rows])
+
+
+@click.command()
+@click.argument("file", default="-")
+@format_option()
+@database_option
+def solve(file: str, form: str) -> None:
+    """Answer a file in the contest format, or stdin, on a throwaway database.
+
+    \b
+    Example:
+      recsql solve examples/contest.txt
+    """
+    from recsql import solve as answer
+
+    _print_lists(form, answer(file))
+
+
+COMMANDS = (recommend, predict, similar, explain, solve)

@@ -1,0 +1,198 @@
+"""Commands that train, compare and choose models."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from recsql.algorithms import ALGORITHMS
+from recsql.cli.output import print_rows
+from recsql.cli.shared import count, format_option, options, with_recommender
+from recsql.cli.terminal import note, say
+from recsql.rows import StoredModel
+
+if TYPE_CHECKING:
+    from recsql import Recommender
+    from recsql.evaluation import Evaluation
+
+HEADLINES = ("rmse", "coverage", "ndcg", "precision", "recall", "catalog")
+LEADERS = 12  # trials shown in the table for people
+
+
+def _liked(text: str) -> str | float:
+    return text if text == "any" else float(text)
+
+
+measuring_options = options(
+    click.option("-k", default=10, show_default=True, help="The length of the lists measured."),
+    click.option(
+        "--liked", type=_liked, metavar="RATING|any", help="The least rating that is relevant."
+    ),
+    click.option("--seed", default=0, show_default=True),
+    click.option("--report", metavar="FILE.html", help="Also write a page with plots."),
+    format_option(),
+)
+
+
+@click.command()
+@click.argument("algorithm")
+@click.option("--name", help="What to store it as.  [default: the algorithm's name]")
+@click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="Repeatable.")
+@click.option("--seed", type=int, help="[default: 0, or the stored model's]")
+@with_recommender
+def train(
+    recommender: Recommender,
+    algorithm: str,
+    name: str | None,
+    settings: tuple[str, ...],
+    seed: int | None,
+) -> None:
+    """Train an algorithm and store the model, or refit a stored model.
+
+    \b
+    Example:
+      recsql train item-knn --set k=20
+    """
+    if any("=" not in text for text in settings):
+        raise click.UsageError("Write --set as KEY=VALUE, such as --set k=20.")
+    pairs = dict(text.split("=", 1) for text in settings)
+    model = recommender.train(algorithm, pairs, name=name, seed=seed)
+    say(f"Trained {model.name} on {count(model.trained_on or 0, 'rating')}: {model.spec}")
+    if not model.default:
+        note(f"To make it the default, run: recsql use {model.name}")
+
+
+@click.command()
+@format_option()
+@with_recommender
+def models(recommender: Recommender, form: str) -> None:
+    """List the stored models, how stale each is, and the algorithms on offer.
+
+    \b
+    Example:
+      recsql models
+    """
+    print_rows(form, StoredModel._fields, recommender.models())
+    if form == "text":
+        say("")
+        print_rows(form, ("algorithm", "what it does"), ALGORITHMS.items())
+
+
+@click.command()
+@click.argument("name")
+@with_recommender
+def use(recommender: Recommender, name: str) -> None:
+    """Make a stored model the default, for SQL clients too.
+
+    \b
+    Example:
+      recsql use item-knn
+    """
+    recommender.use(name)
+    say(f"The default model is {name}.")
+
+
+@click.command()
+@click.argument("name")
+@with_recommender
+def drop(recommender: Recommender, name: str) -> None:
+    """Remove a stored model. If it was the default, distance is again.
+
+    \b
+    Example:
+      recsql drop item-knn
+    """
+    recommender.drop(name)
+    default = next(model.name for model in recommender.models() if model.default)
+    say(f"Dropped {name}. The default model is {default}.")
+
+
+@click.command()
+@click.argument("specs", metavar="[MODEL]...", nargs=-1)
+@click.option("--test", metavar="FILE", help="Train on the database and test on this file.")
+@click.option("--folds", type=int, help="Cross-validate.  [default: 5]")
+@click.option("--holdout", type=float, metavar="SHARE", help="Hide this share of each user's.")
+@click.option("--by-time", is_flag=True, help="Hide the latest ratings.")
+@click.option(
+    "--gain",
+    type=click.Choice(["binary", "rating"]),
+    default="binary",
+    help="What a relevant item is worth in DCG.",
+)
+@measuring_options
+@with_recommender
+def evaluate(recommender: Recommender, specs: tuple[str, ...], form: str, **given: Any) -> None:
+    """Measure algorithms or stored models on hidden ratings, beside popular and bias.
+
+    \b
+    Example:
+      recsql evaluate item-knn:k=20 slope-one
+    """
+    found = recommender.evaluate(*specs, **given)
+    if form == "text":
+        print_rows(form, ("model", *HEADLINES, "fit"), map(_headlines, found))
+        first = found[0]
+        spread = f"Means of {first.folds} folds ± their standard deviation. " * (first.folds > 1)
+        liked = "every rating" if first.liked == "any" else f"{first.liked:g} and up"
+        note(f"{spread}Lists of {first.k}; relevant: {liked}. --format json has every metric.")
+    else:
+        rows = [evaluation.row() for evaluation in found]
+        print_rows(form, [*rows[0]], [[*row.values()] for row in rows], places=4)
+    _note_report(given["report"])
+
+
+def _headlines(evaluation: Evaluation) -> list[str]:
+    def cell(key: str) -> str:
+        value, spread = getattr(evaluation, key), evaluation.spread.get(key)
+        if value is None:
+            return "-"
+        return f"{value:.4f}" if spread is None else f"{value:.4f} ±{spread:.3f}"
+
+    return [evaluation.model, *map(cell, HEADLINES), f"{evaluation.fit_seconds:.2f} s"]
+
+
+@click.command()
+@click.option(
+    "--for",
+    "goal",
+    type=click.Choice(["ranking", "rating"]),
+    default="ranking",
+    show_default=True,
+    help="Better lists (nDCG) or better predictions (RMSE).",
+)
+@click.option("--trials", type=int, help="How many to try.  [default: by the size of the data]")
+@click.option("--use", is_flag=True, help="Make the winner the default model.")
+@measuring_options
+@with_recommender
+def tune(recommender: Recommender, form: str, **given: Any) -> None:
+    """Find the best algorithm and settings for your data, and store it as "tuned".
+
+    \b
+    Example:
+      recsql tune --use
+    """
+    found = recommender.tune(**given)
+    rows = [
+        (rank, trial.value, trial.seconds, trial.spec, trial.error)
+        for rank, trial in enumerate(found.leaderboard, 1)
+    ]
+    columns = ("rank", found.leaderboard[0].metric, "seconds", "model", "error")
+    if form == "text":
+        shown = [row for row in rows if row[0] <= LEADERS or row[3] in ("popular", "bias")]
+        print_rows(form, columns[:-1], [row[:-1] for row in shown if row[1] is not None], places=4)
+        say("", f"To train the winner again: {found.command}")
+    else:
+        print_rows(form, columns, rows, places=4)
+        note(f"To train the winner again: {found.command}")
+    step = "now the default" if given["use"] else f"to serve it, run: recsql use {found.name}"
+    note(f"The best of {count(len(rows), 'trial')} is stored as {found.name}; {step}")
+    _note_report(given["report"])
+
+
+def _note_report(path: str | None) -> None:
+    if path:
+        note(f"The report is in {path}")
+
+
+COMMANDS = (train, models, use, drop, evaluate, tune)

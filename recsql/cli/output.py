@@ -1,0 +1,108 @@
+"""Rows in each output format. Users' text stays text in all of them."""
+
+import csv
+import json
+import math
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any
+
+from recsql.cli.terminal import UNPRINTABLE, printable, write
+from recsql.readers import escape_cell
+
+FORMATS = ("text", "csv", "tsv", "json", "jsonl", "markdown")
+Rows = Iterable[Sequence[Any]]
+
+
+def print_rows(form: str, columns: Sequence[str], rows: Rows, places: int = 3) -> None:
+    """Only the formats for people round their numbers, to `places`."""
+    write(formatted(form, columns, rows, places, sys.stdout.isatty()))
+
+
+def formatted(
+    form: str, columns: Sequence[str], rows: Rows, places: int = 3, on_terminal: bool = False
+) -> Iterator[str]:
+    match form:
+        case "csv" | "tsv":
+            return _delimited(columns, rows, "," if form == "csv" else "\t", on_terminal)
+        case "json":
+            return _array(_objects(columns, rows))
+        case "jsonl":
+            return (f"{text}\n" for text in _objects(columns, rows))
+        case "markdown":
+            return _markdown(columns, rows, places)
+    return _aligned(columns, [*rows], places)
+
+
+def _delimited(
+    columns: Sequence[str], rows: Rows, delimiter: str, on_terminal: bool
+) -> Iterator[str]:
+    @lru_cache(100_000)
+    def shield(text: str) -> str:
+        return printable(escape_cell(text)) if on_terminal else escape_cell(text)
+
+    def cell(value: Any) -> Any:
+        return value if type(value) in (int, float) else shield(_plain(value, None))
+
+    # `writerow` returns what `write` does. With CRLF as the ending, a lone CR in text is quoted.
+    line = csv.writer(SimpleNamespace(write=str), delimiter=delimiter).writerow
+    yield line(map(cell, columns))[:-2] + "\n"
+    for row in rows:
+        yield line(map(cell, row))[:-2] + "\n"
+
+
+def _objects(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=bytes.hex).encode
+    for row in rows:
+        try:
+            text = encode(dict(zip(columns, row, strict=True)))
+        except ValueError:  # JSON has no infinity, which ad-hoc SQL can yield
+            finite = (None if value in (math.inf, -math.inf) else value for value in row)
+            text = encode(dict(zip(columns, finite, strict=True)))
+        yield UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _array(objects: Iterator[str]) -> Iterator[str]:
+    first = next(objects, None)
+    yield "[" if first is None else f"[\n  {first}"
+    yield from (f",\n  {text}" for text in objects)
+    yield "]\n" if first is None else "\n]\n"
+
+
+def _markdown(columns: Sequence[str], rows: Rows, places: int) -> Iterator[str]:
+    def line(row: Iterable[Any]) -> str:
+        cells = (printable(_plain(value, places)) for value in row)
+        escaped = (re.sub(r"[\\`*\[\]<>|&~$]|\b_|_\b", r"\\\g<0>", cell) for cell in cells)
+        return f"| {' | '.join(escaped)} |\n"
+
+    yield line(columns)
+    yield line("---" for _ in columns)
+    yield from map(line, rows)
+
+
+def _aligned(columns: Sequence[str], rows: Sequence[Sequence[Any]], places: int) -> Iterator[str]:
+    cells = [[printable(_plain(value, places)) for value in row] for row in (columns, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    pads = [
+        str.rjust if any(type(row[at]) in (int, float) for row in rows) else str.ljust
+        for at in range(len(columns))
+    ]
+    for row in cells:
+        padded = (pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True))
+        yield "  ".join(padded).rstrip() + "\n"
+
+
+def _plain(value: Any, places: int | None) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float() if places is not None:
+            return f"{value:z.{places}f}"
+        case bytes():
+            return value.hex()
+    return str(value)

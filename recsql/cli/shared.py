@@ -1,0 +1,99 @@
+"""What every command has in common: the database, some options, and how errors are told."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+import click
+
+from recsql.cli.output import FORMATS
+from recsql.cli.terminal import bar, printable
+from recsql.errors import RecsqlError
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Group(click.Group):
+    """Lists commands in the order they were added, and tells each error in one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.commands]
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RecsqlError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except MemoryError as error:
+            message = "Out of memory. Nothing was changed. Use smaller settings or less data."
+            raise click.ClickException(message) from error
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # Click ends quietly on this one
+                raise
+            raise click.ClickException(printable(f"{error}.")) from error
+        finally:
+            bar.clear()
+
+
+def _remember_database(ctx: click.Context, _: click.Parameter, path: str | None) -> None:
+    if path is not None:
+        ctx.meta["database"] = path
+
+
+database_option = click.option(
+    "--db",
+    metavar="PATH",
+    expose_value=False,
+    callback=_remember_database,
+    help="The database.  [default: $RECSQL_DB, else recsql.db]",
+)
+model_option = click.option("--model", metavar="NAME", help="A stored model, not the default one.")
+length_option = click.option(
+    "-n", type=click.IntRange(min=1), default=10, show_default=True, help="How many to list."
+)
+
+
+def format_option(default: str = "text") -> Callable[[Function], Function]:
+    choice = click.Choice(FORMATS, case_sensitive=False)
+    return click.option("--format", "form", type=choice, default=default, show_default=True)
+
+
+def options(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    """Several options as one decorator, in this order in the help."""
+
+    def decorate(function: Function) -> Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def with_recommender(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the option --db, and the open `Recommender` as its first argument."""
+
+    @database_option
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        from recsql import Recommender
+
+        path = click.get_current_context().meta.get("database") or os.environ.get("RECSQL_DB")
+        with Recommender(path or "recsql.db", timeout=_timeout(), progress=bar) as recommender:
+            command(recommender, **arguments)
+
+    return run
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _timeout() -> float:
+    text = os.environ.get("RECSQL_TIMEOUT") or "30"
+    if not text.replace(".", "", 1).isdecimal():
+        raise RecsqlError(f'RECSQL_TIMEOUT is "{text}". Set it to a number of seconds.')
+    return min(float(text), 1e6)

@@ -1,0 +1,98 @@
+"""Commands that look into the file and keep it sound."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from recsql.cli.files import max_pairs_option
+from recsql.cli.output import print_rows
+from recsql.cli.shared import count, format_option, with_recommender
+from recsql.cli.terminal import note, say
+from recsql.errors import RecsqlError
+
+if TYPE_CHECKING:
+    from recsql import Recommender
+
+
+@click.command()
+@click.argument("query")
+@format_option()
+@with_recommender
+def sql(recommender: Recommender, query: str, form: str) -> None:
+    """Run one read-only SQL statement.
+
+    \b
+    Example:
+      recsql sql "SELECT * FROM similarity WHERE item_id = 1"
+    """
+    print_rows(form, *recommender.sql(query), places=6)
+
+
+@click.command()
+@format_option()
+@with_recommender
+def status(recommender: Recommender, form: str) -> None:
+    """Say what the database holds.
+
+    \b
+    Example:
+      recsql status
+    """
+    found = recommender.status()
+    if form != "text":
+        print_rows(form, found._fields, [found])
+        return
+    scale = f", from {found.lowest:g} to {found.highest:g}" if found.ratings else ""
+    unstored = f"not stored (--max-pairs is {found.max_pairs:,})"
+    lines = {
+        "File": f"{found.path} ({found.bytes / 1e6:,.1f} MB)",
+        "Ratings": f"{found.ratings:,}{scale}",
+        "Users": f"{found.users:,}",
+        "Items": f"{found.items:,} rated, {found.titles:,} with a title",
+        "Pairs": unstored if found.pairs is None else f"{found.pairs:,}",
+        "Model": f"{found.model} (of {found.models:,})",
+        "Testing": found.experiment,
+    }
+    say(*(f"{label:8} {text}" for label, text in lines.items() if text))
+
+
+@click.command()
+@with_recommender
+def check(recommender: Recommender) -> None:
+    """Check that the stored similarities equal the self-join of the ratings.
+
+    \b
+    Example:
+      recsql check
+    """
+    if faults := recommender.check():
+        raise RecsqlError(f"{' '.join(faults)} Run `recsql rebuild`.")
+    say("OK: `similarity` equals `item_pairs`.")
+
+
+@click.command()
+@click.option(
+    "--engine",
+    type=click.Choice(["sqlite", "duckdb", "spark"]),
+    help="What runs the self-join.  [default: sqlite or duckdb, by size]",
+)
+@click.option("--master", metavar="URL", help="A Spark cluster.  [default: local mode]")
+@click.option("--scratch", metavar="FOLDER", help="A folder that the whole cluster shares.")
+@max_pairs_option
+@with_recommender
+def rebuild(recommender: Recommender, **given: Any) -> None:
+    """Recompute the similarities from the ratings.
+
+    \b
+    Example:
+      recsql rebuild --engine duckdb
+    """
+    done = recommender.rebuild(**given)
+    note(*done.notes)
+    if done.pairs is not None:
+        say(f"Stored {count(done.pairs, 'pair')}, computed by {done.engine}.")
+
+
+COMMANDS = (sql, status, check, rebuild)

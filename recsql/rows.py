@@ -1,0 +1,111 @@
+"""What the API returns. Ids are always text."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class Rating(NamedTuple):
+    user_id: str
+    item_id: str
+    rating: float
+    rated_at: float | None  # Unix seconds
+
+
+class Recommendation(NamedTuple):
+    user_id: str | None  # None for a visitor
+    rank: int
+    item_id: str
+    score: float
+    title: str | None
+    model: str
+    support: int  # how much evidence stands behind the score
+    fallback: bool = False  # True if it only fills the list; the score is then its rating count
+
+
+class Prediction(NamedTuple):
+    user_id: str
+    item_id: str
+    score: float | None  # None if the model has nothing to go on
+
+
+class Neighbor(NamedTuple):
+    item_id: str
+    rank: int
+    other_id: str
+    similarity: float
+    co_raters: int
+    title: str | None
+    model: str
+
+
+class Term(NamedTuple):
+    """One part of a score. The contributions of a score's terms add up to it."""
+
+    kind: str  # rating, neighbor, mean, user bias, item bias, factors or intercept
+    contribution: float
+    model: str  # in a blend, the member's algorithm
+    source_id: str | None = None  # the rated item, or the neighbor
+    title: str | None = None
+    rating: float | None = None
+    weight: float | None = None
+    co_raters: int | None = None
+
+
+class StoredModel(NamedTuple):
+    name: str
+    default: bool
+    shape: str
+    changes_since: int  # ratings written or deleted since it was trained
+    trained_on: int | None  # ratings
+    trained_at: str | None  # UTC
+    seed: int | None
+    spec: str
+
+
+class Status(NamedTuple):
+    path: str
+    bytes: int
+    ratings: int
+    users: int
+    items: int
+    lowest: float | None
+    highest: float | None
+    titles: int
+    pairs: int | None  # unordered; None if they are not stored
+    max_pairs: int
+    model: str
+    models: int
+    experiment: str | None
+
+
+class Table(NamedTuple):
+    """The result of ad-hoc SQL."""
+
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class ImportSummary:
+    added: int
+    changed: int
+    unchanged: int
+    older: int  # left out because the stored rating is later
+    removed: int
+    repeated: int  # rows that gave way to a later one for the same pair
+    skipped: int  # bad rows
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class ItemsSummary:
+    titles: int
+    tags: int
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class RebuildSummary:
+    pairs: int | None  # unordered; None if there are too many to store
+    engine: str | None
+    notes: list[str]

@@ -1,0 +1,39 @@
+"""Runs the SELECT of `item_pairs` outside SQLite: arrays of ratings in, blocks of pairs out."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recsql.core.ratings import Floats, Indices
+
+
+class Triples(NamedTuple):
+    """The `ratings` table as an engine sees it, with integers for ids."""
+
+    user_id: Indices
+    item_id: Indices
+    rating: Floats
+
+
+class Pairs(NamedTuple):
+    """Rows of `item_pairs`. An engine yields blocks of them in the order of their keys."""
+
+    keys: NDArray[np.int64]  # the item in the high 32 bits, the other in the low
+    co_raters: Indices
+    sum_sq_diff: Floats
+
+    @classmethod
+    def of(cls, columns: dict[str, NDArray[np.generic]]) -> "Pairs":
+        keys = columns["item_id"].astype(np.int64) << 32 | columns["other_id"].astype(np.int64)
+        return cls(
+            keys, columns["co_raters"].astype(np.int32), np.asarray(columns["sum_sq_diff"], float)
+        )
+
+    def take(self, places: NDArray[np.intp]) -> "Pairs":
+        return Pairs(self.keys[places], self.co_raters[places], self.sum_sq_diff[places])
+
+
+def pair_bound(joined_rows: int, items: int) -> int:
+    """The most unordered pairs there can be, given the sum of each user's rating count squared."""
+    return min(joined_rows, items * items) // 2

@@ -1,0 +1,93 @@
+"""The self-join on Spark. Ratings and pairs travel as Parquet files in a scratch folder."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from recsql.errors import RecsqlError
+from recsql.resources import sql
+from recsql.selfjoin import Pairs, Triples, duck
+
+FILE_PAIRS = 2_000_000  # the most that is held in memory at once
+
+
+def require(master: str | None, scratch: Path | None) -> None:
+    """Refuse, before any work is done, a run that cannot succeed."""
+    if not find_spec("pyspark"):
+        raise RecsqlError(
+            'The spark engine needs PySpark. In a clone of recsql, run: pip install ".[spark]"'
+        )
+    home = os.environ.get("JAVA_HOME")
+    if not shutil.which("java", path=Path(home, "bin") if home else None):
+        raise RecsqlError(
+            "The spark engine needs Java 17 or later. Install it (on Debian: apt-get install "
+            "default-jre-headless), and put it on PATH or set JAVA_HOME."
+        )
+    if master and not master.startswith("local") and not scratch:
+        raise RecsqlError(
+            "A cluster needs --scratch: a folder that every machine sees at the same path."
+        )
+    if scratch and not scratch.is_dir():
+        raise RecsqlError(f"There is no folder {scratch}. Create it, or give another --scratch.")
+
+
+@contextmanager
+def item_pairs(
+    ratings: Triples, master: str | None, scratch: Path | None
+) -> Iterator[Iterator[Pairs]]:
+    """Every row of `item_pairs`, in key order."""
+    with (
+        TemporaryDirectory(prefix="recsql-", dir=scratch) as name,
+        closing(duck.connect()) as files,
+    ):
+        folder = Path(name).resolve()
+        if any(sign in str(folder) for sign in "*?[]{}\\"):
+            raise RecsqlError(f"Spark would read {folder} as a pattern. Give another --scratch.")
+        if scratch:  # executors may run as other users: let in whoever the scratch folder does
+            shutil.copymode(scratch, folder)
+        files.register("arrays", ratings._asdict())
+        files.table("arrays").write_parquet(str(folder / "ratings.parquet"))
+        _run(folder, master or "local[*]")
+        # Spark numbers the files of a sorted result in order: by partition, then by part of it.
+        parts = sorted(
+            (folder / "pairs").glob("part-*.parquet"), key=lambda part: (len(part.name), part.name)
+        )
+        yield (
+            Pairs.of(files.read_parquet(str(part), hive_partitioning=False).fetchnumpy())
+            for part in parts
+        )
+
+
+def _run(folder: Path, master: str) -> None:
+    from pyspark.sql import SparkSession
+
+    builder = (
+        SparkSession.builder.appName("recsql")
+        .master(master)
+        .config("spark.ui.enabled", "false")
+        .config("spark.ui.showConsoleProgress", "false")
+        .config("spark.log.level", "ERROR")
+        .config("spark.sql.warehouse.dir", str(folder / "warehouse"))
+    )
+    if master.startswith("local"):  # nothing needs to listen on the network
+        builder.config("spark.driver.host", "127.0.0.1")
+    borrowed = SparkSession.getActiveSession()
+    try:
+        shared = builder.getOrCreate() if borrowed is None else borrowed
+        try:
+            session = shared.newSession()  # its own `ratings`, whatever the caller's is
+            session.read.parquet(f"file://{folder}/ratings.parquet").createTempView("ratings")
+            pairs = session.sql(sql("views/item_pairs")).orderBy("item_id", "other_id")
+            pairs.write.option("maxRecordsPerFile", FILE_PAIRS).parquet(f"file://{folder}/pairs")
+        finally:
+            if borrowed is None:
+                shared.stop()
+    except Exception as error:  # PySpark's own errors and those of Java share no narrower base
+        cause = " ".join(line.strip() for line in str(error).strip().splitlines()[:2])
+        raise RecsqlError(
+            f"Spark failed: {cause} Nothing was changed. Check --master and --scratch."
+        ) from error

@@ -1,0 +1,51 @@
+"""Takes a score apart into terms that add up to it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import Row
+
+from recsql.rows import Term
+from recsql.store.catalogue import Item
+from recsql.store.scores import Request
+
+
+def explain(request: Request, item: Item) -> list[Term]:
+    """No terms means no score."""
+    request.require_quick()
+    members = request.run("explain_bases", item_key=item.key).all()
+    sources = request.run("explain_terms", item_key=item.key).all()
+    terms, scale = [], 1.0
+    if members and request.model.shape == "blend":
+        if members[0].intercept:
+            terms.append(Term("intercept", members[0].intercept, request.model.name))
+        if members[0].full_weight:
+            scale = members[0].full_weight / sum(member.blend_weight for member in members)
+    for member in members:
+        own = [source for source in sources if source.model_key == member.model_key]
+        share = scale * (member.blend_weight or 1)
+        terms += [t._replace(contribution=share * t.contribution) for t in _terms(member, own)]
+    return terms
+
+
+def _terms(member: Row[Any], sources: Sequence[Row[Any]]) -> Iterator[Term]:
+    base = {"mean": member.mean, "user bias": member.user_bias, "item bias": member.item_bias}
+    for kind, value in base.items():
+        if value or (kind == "mean" and not sources):
+            yield Term(kind, value, member.label)
+    if member.has_factors:
+        yield Term("factors", member.score - sum(base.values()), member.label)
+    divisor = 1.0
+    if member.shrink is not None:
+        divisor = member.shrink + sum(abs(source.weight) for source in sources)
+    for source in sorted(sources, key=lambda source: -abs(source.term)):
+        yield Term(
+            source.kind,
+            source.term / divisor,
+            member.label,
+            source.source_id,
+            source.title,
+            source.rating,
+            source.weight,
+            source.co_raters,
+        )

@@ -1,0 +1,65 @@
+"""Tells whose file this is and of which version, and brings its tables up to date."""
+
+import threading
+import time
+from functools import cache
+from pathlib import Path
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import OperationalError
+
+from recsql.errors import RecsqlError
+from recsql.resources import MIGRATIONS
+
+_ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
+
+
+@cache
+def _revisions() -> list[str]:
+    return sorted(file.name.partition("_")[0] for file in MIGRATIONS.glob("versions/*.py"))
+
+
+def head() -> str:
+    return _revisions()[-1]
+
+
+def revision(connection: Connection, path: Path) -> str | None:
+    """The version of a recsql file, or None for an empty one. Any other file is refused."""
+    names = connection.exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
+    if not names:
+        return None
+    if "recsql_version" not in names:
+        raise RecsqlError(
+            f"{path} is a SQLite file, but not recsql's; it was left untouched. Name another "
+            f"with --db, or read ratings from it with `recsql import {path} --query SQL`."
+        )
+    found = connection.exec_driver_sql("SELECT version_num FROM recsql_version").scalar()
+    if found not in _revisions():
+        raise RecsqlError(
+            f"{path} was written by a newer recsql; it was left untouched. Upgrade recsql."
+        )
+    return str(found)
+
+
+def use_write_ahead_log(connection: Connection, timeout: float) -> None:
+    """Let readers go on during a write. SQLite does not wait for this lock by itself."""
+    deadline = time.monotonic() + timeout
+    while True:
+        try:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            return
+        except OperationalError as error:
+            if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def upgrade(connection: Connection) -> None:
+    """Run the missing migrations inside the caller's transaction."""
+    from alembic.command import upgrade
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    with _ALEMBIC:
+        upgrade(config, "head")

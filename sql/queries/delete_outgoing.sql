@@ -1,0 +1,9 @@
+-- Deletes the ratings that a replacing import lacks.
+DELETE FROM ratings
+WHERE (user_id, item_id) IN (
+    SELECT user_keys.user_id, item_keys.item_id
+    FROM incoming
+    CROSS JOIN user_keys USING (user_key)
+    CROSS JOIN item_keys USING (item_key)
+    WHERE incoming.fate = 'removed'
+);

@@ -1,0 +1,13 @@
+-- One row per arm of an experiment that has users. A user has converted if they had an event
+-- between their first exposure and the experiment's end, both included.
+SELECT
+    assignments.model,
+    count(*) AS users,
+    sum(EXISTS (
+        SELECT 1 FROM events
+        WHERE events.user_id = assignments.user_id
+            AND events.acted_at BETWEEN assignments.exposed_at AND coalesce(:stopped_at, 1e999)
+    )) AS converted
+FROM assignments
+WHERE assignments.experiment_key = :experiment_key
+GROUP BY assignments.model;

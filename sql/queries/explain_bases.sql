@@ -1,0 +1,22 @@
+-- One row per model or blend member that scores a pair, with the parts of its base score.
+SELECT
+    models.model_key,
+    coalesce(models.name, models.spec) AS label,
+    iif(models.shape = 'distance', 0, models.shrink) AS shrink,
+    models.blend_weight,
+    served.mean AS intercept,
+    iif(served.predicts_ratings, served.blend_weight, NULL) AS full_weight,
+    models.mean,
+    coalesce(model_users.bias, 0) AS user_bias,
+    coalesce(model_items.bias, 0) AS item_bias,
+    models.model_key IN (SELECT model_key FROM factor_ridges) AS has_factors,
+    scores.score
+FROM shape_scores AS scores
+CROSS JOIN models ON models.model_key = scores.model_key
+CROSS JOIN models AS served ON served.model_key = models.served_key
+LEFT JOIN model_users
+    ON model_users.model_key = models.model_key AND model_users.user_key = :user_key
+LEFT JOIN model_items
+    ON model_items.model_key = models.model_key AND model_items.item_key = :item_key
+WHERE scores.item_key = :item_key
+ORDER BY models.model_key DESC;

@@ -1,0 +1,13 @@
+-- One row per model that has a name, the oldest first.
+SELECT
+    name,
+    model_key = state.default_key AS is_default,
+    replace(shape, '_', ' ') AS shape,
+    coalesce(state.changes - models.changes, 0) AS changes_since,
+    trained_on,
+    datetime(trained_at, 'unixepoch') AS trained_at,
+    seed,
+    spec
+FROM models, state
+WHERE name IS NOT NULL
+ORDER BY model_key;

@@ -1,0 +1,5 @@
+-- One row per stored pair in a range of items, with both keys packed into one number.
+SELECT item_key << 32 | other_key, co_raters, sum_sq_diff
+FROM pairs
+WHERE item_key BETWEEN ? AND ?
+ORDER BY item_key, other_key;

@@ -1,0 +1,2 @@
+-- The model that a request names.
+SELECT :model_key AS served_key;

@@ -1,0 +1,13 @@
+-- One row per model and rating: x, its grade or what is left of that after the base score.
+SELECT
+    graded.model_key,
+    graded.user_key,
+    graded.item_key,
+    graded.rating,
+    CASE
+        WHEN graded.centered THEN graded.grade - graded.item_base - coalesce(model_users.bias, 0)
+        ELSE graded.grade
+    END AS x
+FROM graded_ratings AS graded
+LEFT JOIN model_users
+    ON model_users.model_key = graded.model_key AND model_users.user_key = graded.user_key;

@@ -1,0 +1,21 @@
+-- Refuses what cannot be an id or a rating. Past 1e100, sums of squares could overflow.
+CREATE TRIGGER check_values INSTEAD OF INSERT ON call_check
+BEGIN
+    SELECT RAISE(ABORT, 'a rating must be a finite number, at most 1e100 in size')
+    WHERE typeof(NEW.rating) NOT IN ('real', 'integer') OR NEW.rating NOT BETWEEN -1e100 AND 1e100;
+
+    SELECT RAISE(ABORT, 'user_id and item_id must be text that is not empty')
+    FROM (SELECT NEW.user_id AS id UNION ALL SELECT NEW.item_id)
+    WHERE typeof(id) <> 'text' OR trim(id) = '';
+
+    -- JavaScript drivers bind every number as a double, so user 8 would become a new user, 8.0.
+    SELECT RAISE(ABORT, 'a new id like 8.0 was probably bound as a float: bind ids as strings')
+    FROM (
+        SELECT NEW.user_id AS id
+        WHERE NOT EXISTS (SELECT 1 FROM user_keys WHERE user_id = NEW.user_id)
+        UNION ALL
+        SELECT NEW.item_id
+        WHERE NOT EXISTS (SELECT 1 FROM item_keys WHERE item_id = NEW.item_id)
+    )
+    WHERE id = CAST(id AS INTEGER) || '.0';
+END;

@@ -1,0 +1,12 @@
+-- A user's last rating takes with it what the models learned about them.
+CREATE TRIGGER drop_user AFTER DELETE ON user_keys
+BEGIN
+    DELETE FROM model_users
+    WHERE user_key = OLD.user_key AND model_key IN (SELECT model_key FROM models);
+
+    DELETE FROM user_factors
+    WHERE user_key = OLD.user_key AND model_key IN (SELECT model_key FROM models);
+
+    DELETE FROM user_weights
+    WHERE user_key = OLD.user_key AND model_key IN (SELECT model_key FROM models);
+END;

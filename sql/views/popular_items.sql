@@ -1,0 +1,6 @@
+-- One row per rated item, the most rated first.
+SELECT item_keys.item_id, item_keys.rating_count AS ratings, items.title
+FROM item_keys
+LEFT JOIN items ON items.item_id = item_keys.item_id
+WHERE item_keys.rating_count > 0
+ORDER BY item_keys.rating_count DESC, item_keys.id_order, item_keys.item_id;

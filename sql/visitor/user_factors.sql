@@ -1,0 +1,2 @@
+-- The visitor's factors in each model, never stored.
+SELECT * FROM folded_factors;
