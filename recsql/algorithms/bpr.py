@@ -1,0 +1,77 @@
+"""Bayesian personalized ranking."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recsql.algorithms.compiled import Singles, inlined, one_blas_thread
+from recsql.algorithms.folding import FactorCount, ranking_model
+from recsql.algorithms.grades import interest
+from recsql.algorithms.negatives import Bits, draw, is_rated, rated_bits
+from recsql.algorithms.settings import Count, NonNegative, Positive, Share
+from recsql.algorithms.sgd import LANE, Cell, Rows, descend, score, sigmoid
+from recsql.core.parallel import kernel
+from recsql.core.ratings import Ratings
+from recsql.core.shapes import Factors
+from recsql.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Bpr:
+    """Learn to put a rated item above an unrated one (Rendle et al., 2009).
+
+    Maximizes the sum of grade(r(u, i)) * ln sigmoid(score(u, i) - score(u, j)) over the ratings,
+    with a new random j each epoch, where score(u, i) = item_bias[i] + p(u) . q(i).
+
+    It only ranks. An item with no ratings gets no score.
+    """
+
+    factors: FactorCount = 64
+    epochs: Count = 100
+    learning_rate: Positive = 0.15
+    regularization: NonNegative = 0.025
+    lowest_grade: Share = 0.0
+
+    @one_blas_thread()
+    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> Factors:
+        rng = np.random.default_rng(seed)
+        rows = Rows.random(ratings, self.factors, rng)
+        grading, bits = interest(ratings.values, self.lowest_grade), rated_bits(ratings)
+        regularization = np.float32(self.regularization)
+
+        def train_cell(rate: np.float32, seed: int, cell: Cell) -> None:
+            _train(rows.users, rows.items, cell, rate, regularization, bits, seed)
+
+        descend(self, ratings, grading(ratings.values), train_cell, rng, progress)
+        return ranking_model(ratings, rows.learned(), grading)
+
+
+@kernel
+def _train(
+    users: Singles,
+    items: Singles,
+    cell: Cell,
+    rate: float,
+    regularization: float,
+    bits: Bits,
+    seed: int,
+) -> None:
+    raters, rated, grades, catalogue = cell
+    for n in range(len(grades)):
+        other = catalogue[draw(seed + n, len(catalogue))]
+        if is_rated(bits, len(items), raters[n], other):
+            continue
+        user, better, worse = users[raters[n]], items[rated[n]], items[other]
+        step = rate * grades[n] * sigmoid(score(user, worse) - score(user, better))
+        _separate(user, better, worse, step, rate * grades[n] * regularization)
+
+
+@inlined
+def _separate(user: Singles, better: Singles, worse: Singles, step: float, decay: float) -> None:
+    for f in range(len(user) - LANE):
+        p, high, low = user[f], better[f], worse[f]
+        user[f] = p + step * (high - low) - decay * p
+        better[f] = high + step * p - decay * high
+        worse[f] = low - step * p - decay * low
+    better[-1] += step - decay * better[-1]
+    worse[-1] -= step + decay * worse[-1]

@@ -1,0 +1,100 @@
+"""Embarrassingly shallow autoencoder: a ridge regression of each item on all the others."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recsql.algorithms.compiled import Singles, one_blas_thread
+from recsql.algorithms.grades import Grade, interest
+from recsql.algorithms.inversion import blocks_of, invert
+from recsql.algorithms.settings import Bounds, Count, Share
+from recsql.core.parallel import in_parallel
+from recsql.core.ratings import Floats, Indices, Offsets, Ratings, starts_of
+from recsql.core.shapes import ItemWeights
+from recsql.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Ease:
+    """Predict each item's column of grades from all the other columns (Steck, 2019).
+
+    P = inverse(X'X + regularization * I),  w(j, i) = -P[j, i] / P[i, i],  w(i, i) = 0
+    score(u, i) = sum(w(j, i) * grade(r(u, j))), over u's items j
+
+    Each item j keeps its k weights of greatest size. Only the `max_items` most rated items take
+    part, which bounds the memory at 4 * max_items² bytes; the others get no score and give none.
+    It only ranks.
+    """
+
+    regularization: Annotated[float, Bounds(0.1, 1e9)] = 100.0
+    k: Count = 300
+    max_items: Annotated[int, Bounds(2, 40_000)] = 10_000
+    lowest_grade: Grade = 0.0
+    discount: Share = 0.25  # a user with n ratings weighs (n / mean n) ** -discount in X'X
+
+    @one_blas_thread()
+    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> ItemWeights:
+        grading = interest(ratings.values, self.lowest_grade)
+        by_count = np.argsort(-ratings.item_counts, kind="stable")[: self.max_items]
+        items = np.sort(by_count[ratings.item_counts[by_count] > 0]).astype(np.int32)
+        active = np.flatnonzero(ratings.user_counts)
+        weights = (
+            ratings.user_counts[ratings.users] * len(active) / len(ratings)
+        ) ** -self.discount
+        grades = (grading(ratings.values) * np.sqrt(weights)).astype(np.float32)
+        rows_of, diagonal = self._inverse(ratings.matrix(grades)[active][:, items], progress)
+
+        def strongest(rows: slice) -> tuple[Indices, Indices, Floats]:
+            block = rows_of(rows) / -diagonal
+            np.fill_diagonal(block[:, rows], 0)
+            sources, targets = _largest(np.abs(block), self.k)
+            return items[rows][sources], items[targets], block[sources, targets].astype(np.float64)
+
+        parts = in_parallel(strongest, blocks_of(len(items)))
+        sources, targets, kept = map(np.concatenate, zip(*parts, strict=True))
+        return ItemWeights(
+            starts=starts_of(sources, ratings.n_items),
+            columns=targets,
+            weights=kept,
+            item_bias=np.zeros(ratings.n_items),
+            grading=grading,
+            predicts_ratings=False,
+        )
+
+    def _inverse(
+        self, x: csr_array, progress: Progress
+    ) -> tuple[Callable[[slice], Singles], Singles]:
+        """A multiple of P: a way to get some of its rows, right but for the diagonal, and that."""
+        by_item = x.T.tocsr()
+        if x.shape[1] <= 1.5 * x.shape[0]:
+            inverse = self._inverse_gram(by_item, x, progress)
+            return inverse.__getitem__, inverse.diagonal()
+        # With few users the smaller inverse will do: P is a multiple of I - X' inv(XX' + λI) X.
+        solved = by_item @ self._inverse_gram(x, by_item, progress)
+        diagonal = 1 - by_item.multiply(solved).sum(axis=1)
+        solved = np.ascontiguousarray(-solved.T)
+        return lambda rows: by_item[rows] @ solved, diagonal
+
+    def _inverse_gram(self, rows: csr_array, transposed: csr_array, progress: Progress) -> Singles:
+        gram = np.empty((rows.shape[0],) * 2, np.float32)
+
+        def fill(block: slice) -> int:
+            (rows[block] @ transposed).toarray(out=gram[block])
+            return block.stop
+
+        for done in in_parallel(fill, blocks_of(len(gram))):
+            progress("Comparing", done, len(gram))
+        np.fill_diagonal(gram, gram.diagonal() + self.regularization)
+        invert(gram, progress)
+        return gram
+
+
+def _largest(sizes: Singles, k: int) -> tuple[Offsets, Offsets]:
+    """The places of the k largest in each row, in order, leaving out zeros."""
+    cut = max(sizes.shape[1] - k, 0)
+    columns = np.sort(np.argpartition(sizes, cut, axis=1)[:, cut:], axis=1)
+    rows, places = np.nonzero(np.take_along_axis(sizes, columns, axis=1))
+    return rows, columns[rows, places]

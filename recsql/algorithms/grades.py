@@ -1,0 +1,68 @@
+"""Ratings on any scale, turned into the grades and levels that models train on."""
+
+from typing import Annotated
+
+import numpy as np
+
+from recsql.algorithms.settings import Bounds
+from recsql.core.ratings import Floats, Indices
+from recsql.core.shapes import Grading
+
+Grade = Annotated[float, Bounds(-1, 1)]
+
+_GRADES = 20
+_OUTLIER = 6.0  # standard deviations
+
+
+def levels_of(values: Floats, most: int) -> tuple[Floats, Indices]:
+    """The lowest rating of each of up to `most` levels, and the level of each rating.
+
+    Each distinct rating is a level if there are few; otherwise levels are about equally full.
+    """
+    lows = np.unique(values)
+    if len(lows) > most:
+        lows = np.unique(np.quantile(values, np.arange(most) / most, method="lower"))
+    return lows, (np.searchsorted(lows, values, side="right") - 1).astype(np.int32)
+
+
+def level_means(values: Floats, levels: Indices) -> Floats:
+    """The rating that stands for each level."""
+    return np.bincount(levels, values) / np.bincount(levels)
+
+
+def steps(lows: Floats, grades: Floats) -> Grading:
+    """The grading that gives one grade to each level."""
+    return Grading(np.append(-np.inf, lows[1:]), grades, np.zeros(len(lows)))
+
+
+def are_counts(values: Floats) -> bool:
+    """Whether these look like plays or clicks: never negative, and mostly far below the largest."""
+    low, high = values.min(), values.max()
+    return bool(low >= 0 and high > 10 and np.median(values) - low < (high - low) / 10)
+
+
+def interest(values: Floats, lowest: float) -> Grading:
+    """Grades from `lowest` up to 1 that follow a rating's rank among all the ratings.
+
+    Ranks make stars, thumbs and signed scales alike. The smallest count still shows interest, so
+    counts start halfway from `lowest` to 1. Where all ratings are equal, each is a like.
+    """
+    lows, levels = levels_of(values, _GRADES)
+    sizes = np.bincount(levels)
+    ranks = np.cumsum(sizes) - sizes / 2
+    if are_counts(values):
+        lowest = (lowest + 1) / 2
+    grades = np.interp(ranks, ranks[[0, -1]], [lowest, 1.0]) if len(lows) > 1 else np.ones(1)
+    return steps(lows, grades)
+
+
+def standardized(values: Floats) -> tuple[Floats, float, float]:
+    """(values - mean) / unit, with that mean and unit, so that one setting suits every scale.
+
+    The unit is the standard deviation, or 1 if there is none. Outliers are cut back, so that one
+    huge play count cannot throw training off.
+    """
+    mean, unit = float(values.mean()), float(values.std())
+    if unit == 0 or np.ptp(values) == 0:
+        unit = 1.0
+    return np.clip((values - mean) / unit, -_OUTLIER, _OUTLIER), mean, unit

@@ -1,0 +1,46 @@
+"""Inverts a large symmetric positive definite matrix in place, on all cores.
+
+LAPACK's threads round differently as their number changes. Fixed blocks do not.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from recsql.algorithms.compiled import Singles
+from recsql.core.parallel import in_parallel
+from recsql.progress import Progress
+
+_BLOCK = 384
+
+
+def blocks_of(size: int) -> list[slice]:
+    return [slice(start, min(start + _BLOCK, size)) for start in range(0, size, _BLOCK)]
+
+
+def invert(matrix: Singles, progress: Progress) -> None:
+    """Gauss-Jordan by blocks, as the sweep operator, which keeps the matrix symmetric.
+
+    Only the blocks on and below the diagonal are kept current until the end, which halves the work.
+    """
+    blocks = blocks_of(len(matrix))
+
+    def eliminate(panel: Singles, inverse: Singles, pivot: slice, rows: slice) -> None:
+        scaled = panel[rows] @ inverse
+        matrix[rows, : rows.stop] -= scaled @ panel[: rows.stop].T
+        if rows.start > pivot.start:
+            matrix[rows, pivot] = scaled
+        else:
+            beside[:, rows] = scaled.T
+
+    for pivot in blocks:
+        panel = np.vstack([matrix[pivot, : pivot.start].T, matrix[pivot.start :, pivot]])
+        inverse = np.linalg.inv(panel[pivot].astype(np.float64)).astype(np.float32)
+        beside = matrix[pivot]
+        others = [rows for rows in reversed(blocks) if rows != pivot]
+        list(in_parallel(partial(eliminate, panel, inverse, pivot), others))
+        matrix[pivot, pivot] = -inverse
+        progress("Solving", pivot.stop, len(matrix))
+    for rows in blocks:
+        matrix[rows, : rows.stop] *= -1
+        matrix[: rows.start, rows] = matrix[rows, : rows.start].T

@@ -1,0 +1,56 @@
+"""Latent Dirichlet allocation."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from scipy.special import digamma
+
+from recsql.algorithms.compiled import Singles, one_blas_thread
+from recsql.algorithms.folding import FactorCount, Learned, ranking_model
+from recsql.algorithms.grades import interest
+from recsql.algorithms.mixture import expected_counts, normalized
+from recsql.algorithms.settings import Bounds, Count, Share
+from recsql.algorithms.sides import both_sides
+from recsql.core.ratings import Ratings
+from recsql.core.shapes import Factors
+from recsql.progress import Progress, silent
+
+Prior = Annotated[float, Bounds(0.05, 1000)]  # any smaller underflows in 32 bits
+
+
+@dataclass(frozen=True)
+class Lda:
+    """Find topics, with users as documents and items as words (Blei, Ng and Jordan, 2003).
+
+    score(u, i) = sum over topics z of P(z | u) * P(i | z)
+
+    Fitted by variational Bayes. A rating counts as grade(r) occurrences of its item, with grades
+    scaled to a mean of 1. It only ranks. An item with no ratings gets no score.
+    """
+
+    factors: FactorCount = 32  # topics
+    epochs: Count = 60
+    user_prior: Prior = 0.6  # Dirichlet, on a user's topics
+    item_prior: Prior = 0.2  # Dirichlet, on a topic's items
+    lowest_grade: Share = 0.0
+
+    @one_blas_thread()
+    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> Factors:
+        rng = np.random.default_rng(seed)
+        grading = interest(ratings.values, self.lowest_grade)
+        grades = grading(ratings.values)
+        by_user, by_item = both_sides(ratings, grades / grades.mean())
+        users = np.ones((ratings.n_users, self.factors), np.float32)
+        items = 1 + rng.random((ratings.n_items, self.factors), np.float32)
+        for epoch in range(self.epochs):
+            words = _geometric_mean(items, axis=0)
+            users = self.user_prior + expected_counts(by_user, _geometric_mean(users, 1), words)
+            items = self.item_prior + expected_counts(by_item, words, _geometric_mean(users, 1))
+            progress("Training", epoch + 1, self.epochs)
+        return ranking_model(ratings, Learned(normalized(users, 1), normalized(items, 0)), grading)
+
+
+def _geometric_mean(dirichlet: Singles, axis: int) -> Singles:
+    """exp(E[log p]) under Dirichlet distributions along an axis."""
+    return np.exp(digamma(dirichlet) - digamma(dirichlet.sum(axis=axis, keepdims=True)))

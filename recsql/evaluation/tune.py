@@ -1,0 +1,209 @@
+"""Searches algorithms, settings and blends for the model that suits some ratings best.
+
+Every candidate trains on one part of the ratings and is judged on the rest. The search tries each
+algorithm at its defaults, moves the settings of the best few while that helps, then blends.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from time import perf_counter
+from typing import get_args
+
+import numpy as np
+
+from recsql.algorithms import Algorithm, build, check_seed, name_of, spec_of, train
+from recsql.algorithms.blend import Blend, combine, fitted_weights
+from recsql.algorithms.grades import are_counts
+from recsql.core.ratings import Mask, Ratings
+from recsql.core.shapes import Model
+from recsql.errors import RecsqlError
+from recsql.evaluation import tune_space as space
+from recsql.evaluation.compare import _check
+from recsql.evaluation.objectives import ndcg, rmse
+from recsql.evaluation.results import Liked
+from recsql.evaluation.splits import Split, default_liked
+from recsql.evaluation.tune_space import Goal
+from recsql.progress import Progress, silent
+
+_FINALISTS = 4  # algorithms whose settings are searched
+_BLEND_SIZES = (2, 4)  # each member adds to the time of every request
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A row of the leaderboard. There is no value if it failed, or has no ratings to predict."""
+
+    spec: str
+    metric: str
+    value: float | None
+    seconds: float
+    error: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """The trials, best first, the best one's algorithm, and what they were judged on."""
+
+    leaderboard: list[Trial]
+    winner: Algorithm
+    validation: Mask  # the ratings held out; on small data, those of the first of several rounds
+    liked: Liked
+
+
+def tune(
+    ratings: Ratings,
+    *,
+    goal: Goal = "ranking",
+    trials: int | None = None,
+    k: int = 10,
+    liked: Liked | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Tuning:
+    """Find the algorithm with the best nDCG at k, or for `rating` the lowest RMSE.
+
+    At most `trials` models are trained besides the two baselines; blends of them come on top.
+    On counts, such as plays, every held-out item is liked unless `liked` says otherwise.
+    """
+    if goal not in get_args(Goal):
+        raise RecsqlError(f"--for cannot be {goal!r}. Give ranking or rating.")
+    if trials is not None and trials < 1:
+        raise RecsqlError(f"--trials cannot be {trials}. Give 1 or more.")
+    _check(k, liked, "binary")
+    check_seed(seed)
+    if not len(ratings):
+        raise RecsqlError("There are no ratings to tune on. Import some first.")
+    masks = [mask for mask in space.validation_masks(ratings, goal, seed) if mask.any()]
+    if not masks:
+        raise RecsqlError("Users have too few ratings to hold any out. Import more ratings.")
+    if liked is None:
+        liked = "any" if are_counts(ratings.values) else default_liked(ratings)
+    if goal == "ranking" and liked != "any":
+        masks = [mask for mask in masks if (ratings.values[mask] >= liked).any()]
+    if not masks:
+        raise RecsqlError(
+            f"No held-out rating reaches {liked:g}, so lists cannot be judged. "
+            "Import more ratings, or give a lower --liked."
+        )
+    splits = [Split.of(ratings, mask, liked) for mask in masks]
+    search = _Search(splits, goal, k, seed, trials or space.default_trials(ratings, goal), progress)
+    search.run()
+    ranked = sorted(search.tried, key=search.loss)
+    if search.tried[ranked[0]].value is None:
+        raise RecsqlError(f"Every trial failed. {search.tried[build('bias')].error}")
+    return Tuning([search.tried[one] for one in ranked], ranked[0], masks[0], liked)
+
+
+class _Search:
+    """The trials so far. Of two that tie, the earlier and so the simpler wins."""
+
+    def __init__(
+        self, splits: list[Split], goal: Goal, k: int, seed: int, trials: int, progress: Progress
+    ) -> None:
+        self.splits, self.goal, self.k, self.seed, self.progress = splits, goal, k, seed, progress
+        self.ratings = splits[0].train
+        self.limit = len(space.BASELINES) + trials
+        self.tried: dict[Algorithm, Trial] = {}
+        self.best: dict[str, tuple[Algorithm, list[Model]]] = {}  # by name, with a model a split
+
+    def run(self) -> None:
+        for algorithm in [*map(build, space.BASELINES), *space.starts(self.goal)][: self.limit]:
+            self._train(algorithm)
+        varied = [name for name in self._leaders() if self._settings(name)]
+        climbs = [self._climb(name) for name in varied[:_FINALISTS]]
+        while climbs and len(self.tried) < self.limit:
+            climb = climbs.pop(0)
+            if (algorithm := next(climb, None)) is not None:
+                self._train(algorithm)
+                climbs.append(climb)
+        self._blend()
+        self._report(done=self.limit + len(_BLEND_SIZES))
+
+    def loss(self, algorithm: Algorithm) -> float:
+        value = self.tried[algorithm].value
+        if value is None:
+            return np.inf
+        return round(value if self.goal == "rating" else -value, 9)
+
+    def _leaders(self) -> list[str]:
+        return sorted(self.best, key=lambda name: self.loss(self.best[name][0]))
+
+    def _settings(self, name: str) -> list[str]:
+        return space.settings_to_vary(self.best[name][0], self.ratings)
+
+    def _climb(self, name: str) -> Iterator[Algorithm]:
+        """Candidates that move one setting at a time, until none moves for the better."""
+        settled = None
+        while settled != self.best[name][0]:
+            settled = self.best[name][0]
+            for setting in self._settings(name):
+                for upward in (True, False):
+                    for rung in space.rungs(self.best[name][0], setting, upward, self.ratings):
+                        if rung not in self.tried:
+                            yield rung
+                        if rung != self.best[name][0]:
+                            break
+
+    def _train(self, algorithm: Algorithm) -> None:
+        models = self._judge(algorithm, lambda n: train(algorithm, self.splits[n].train, self.seed))
+        name = name_of(algorithm)
+        to_beat = self.loss(self.best[name][0]) if name in self.best else np.inf
+        if self.loss(algorithm) < to_beat:
+            self.best[name] = algorithm, models
+
+    def _blend(self) -> None:
+        """Weigh all the algorithms together, then try the few that count for most."""
+        names = self._leaders()
+        if len(names) < 2:
+            return
+        order = np.argsort(-np.array(self._weights(names)), kind="stable")
+        for size in _BLEND_SIZES:
+            chosen = [names[place] for place in order[:size]]
+            weights = dict(zip(chosen, self._weights(chosen), strict=True))
+            used = [name for name in chosen if weights[name]]
+            if len(used) > 1:
+                self._try_blend(used, tuple(weights[name] for name in used))
+
+    def _try_blend(self, names: list[str], weights: tuple[float, ...]) -> None:
+        blend = Blend(tuple(self.best[name][0] for name in names), weights)
+        if blend not in self.tried:
+            self._judge(
+                blend, lambda n: combine(self._models(names, n), weights, self.splits[n].train)
+            )
+
+    def _models(self, names: list[str], split: int) -> list[Model]:
+        return [self.best[name][1][split] for name in names]
+
+    def _weights(self, names: list[str]) -> list[float]:
+        predicts, found = self.goal == "rating", []
+        for n, split in enumerate(self.splits):
+            hits = replace(split.relevant, values=np.ones(len(split.relevant)))
+            target = split.test if predicts else hits
+            found.append(fitted_weights(self._models(names, n), split.train, target, predicts))
+        return np.mean(found, axis=0).round(3).tolist()
+
+    def _judge(self, algorithm: Algorithm, model_for: Callable[[int], Model]) -> list[Model]:
+        """Record a trial, and return its model for each split."""
+        self._report(done=len(self.tried))
+        start, models, value, error = perf_counter(), [], None, None
+        try:
+            models = [model_for(n) for n in range(len(self.splits))]
+            value = self._measure(models)
+        except RecsqlError as refusal:
+            error = str(refusal)
+        except MemoryError:
+            error = "It ran out of memory."
+        metric, spec = "rmse" if self.goal == "rating" else "ndcg", spec_of(algorithm, full=False)
+        self.tried[algorithm] = Trial(spec, metric, value, perf_counter() - start, error)
+        return models
+
+    def _measure(self, models: list[Model]) -> float | None:
+        objective = rmse if self.goal == "rating" else partial(ndcg, k=self.k)
+        values = [value for value in map(objective, models, self.splits) if value is not None]
+        if not np.isfinite(values).all():
+            raise RecsqlError("Its errors are too large to measure. Rescale the ratings.")
+        return float(np.mean(values)) if values else None
+
+    def _report(self, done: int) -> None:
+        self.progress("Tuning", done, self.limit + len(_BLEND_SIZES))

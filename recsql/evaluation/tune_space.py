@@ -1,0 +1,122 @@
+"""What `tune` tries, and how much of it a data set can afford.
+
+The budget follows from the size of the data and never from the clock, so that a search repeats.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from recsql.algorithms import Algorithm, build, name_of
+from recsql.algorithms.ease import Ease
+from recsql.core.ratings import Mask, Ratings
+from recsql.evaluation.splits import DEFAULT_SHARE, per_user
+
+Goal = Literal["ranking", "rating"]
+
+BASELINES = ("popular", "bias")
+
+# Each at its defaults, the likeliest winners first, since `trials` may cut the list short.
+_STARTS: dict[Goal, tuple[str, ...]] = {
+    "ranking": (
+        "ease",
+        "als",
+        "graph",
+        "item-knn:mode=ranking",
+        "user-knn:mode=ranking",
+        "listrank",
+        "bpr",
+        "mf",
+        "plsi",
+        "lda",
+    ),
+    "rating": ("bayes-mf", "mf", "item-knn:mode=rating", "ordrec", "svd", "user-knn:mode=rating"),
+}
+
+_GRADES = (0, 0.1, 0.4, 1)
+# The values that a setting moves through, a rung at a time; the weightiest settings come first.
+_LADDERS: dict[str, dict[str, tuple[float, ...]]] = {
+    "ease": {
+        "regularization": (3, 10, 25, 50, 100, 200, 400, 1000, 3000),
+        "lowest_grade": (-1, -0.4, 0, 0.4, 1),
+        "k": (300, 1000),
+        "discount": (0, 0.25, 0.6, 1),
+    },
+    "als": {
+        "regularization": (0.5, 1.5, 3, 5.5, 8.5, 12, 18, 30),
+        "confidence": (0.5, 1.5, 3.5, 7, 15, 40),
+        "factors": (8, 16, 32, 64, 128),
+        "lowest_grade": _GRADES,
+    },
+    "graph": {
+        "beta": (0, 0.15, 0.35, 0.5, 0.7),
+        "alpha": (0.3, 0.6, 0.9, 1.2),
+        "lowest_grade": _GRADES,
+        "k": (50, 200, 500),
+    },
+    "item-knn": {"k": (10, 25, 60, 150, 400), "shrinkage": (0, 5, 25, 100, 400)},
+    "listrank": {"regularization": (0.005, 0.015, 0.04, 0.08), "sharpness": (0, 2, 4)},
+    "bpr": {"regularization": (0.003, 0.01, 0.025, 0.06), "lowest_grade": _GRADES},
+    "bayes-mf": {"factors": (8, 16, 32), "implicit": (False, True)},
+    "mf": {"regularization": (0.005, 0.015, 0.03, 0.06, 0.12), "damping": (1, 3, 6, 12)},
+    "ordrec": {"regularization": (0.015, 0.03, 0.06), "damping": (0.7, 1.5, 3)},
+    "svd": {"factors": (2, 5, 10, 20, 40)},
+}
+
+_TRIALS: dict[Goal, int] = {"ranking": 44, "rating": 20}
+_FULL_SEARCH = 2_000_000  # the most work, in ratings, that still gets every trial
+_ROUNDS_WORK, _MOST_ROUNDS = 500_000, 5
+_ROW_WORK = 10  # a user or an item costs about as much as this many ratings
+_PAIRS_A_RATING = 2_000  # past this, comparing items costs far more than anything else
+_RANKED_PAIRS, _FEWEST_RANKED = 200_000_000, 2_000
+
+
+def default_trials(ratings: Ratings, goal: Goal) -> int:
+    return max(len(_STARTS[goal]), int(_TRIALS[goal] * min(1, _FULL_SEARCH / _work(ratings))))
+
+
+def validation_masks(ratings: Ratings, goal: Goal, seed: int) -> list[Mask]:
+    """The ratings to hold out: a share of each user's, in several rounds if the data is small.
+
+    One round of a small set is too noisy to tell close models apart. On a large one, ranking for
+    every user would take long, so only some users' ratings are held out.
+    """
+    rounds = min(max(_ROUNDS_WORK // _work(ratings), 1), _MOST_ROUNDS)
+    masks = [per_user(ratings, DEFAULT_SHARE, seed + number) for number in range(rounds)]
+    if goal == "rating":
+        return masks
+    users = np.random.default_rng(seed).permutation(np.flatnonzero(ratings.user_counts > 1))
+    chosen = np.isin(ratings.users, users[: max(_FEWEST_RANKED, _RANKED_PAIRS // ratings.n_items)])
+    return [mask & chosen for mask in masks]
+
+
+def _work(ratings: Ratings) -> int:
+    return len(ratings) + _ROW_WORK * (ratings.n_users + ratings.n_items)
+
+
+def starts(goal: Goal) -> list[Algorithm]:
+    return [build(spec) for spec in _STARTS[goal]]
+
+
+def settings_to_vary(algorithm: Algorithm, ratings: Ratings) -> list[str]:
+    name, pairs = name_of(algorithm), int(ratings.user_counts @ ratings.user_counts)
+    if name in ("graph", "item-knn") and pairs > _PAIRS_A_RATING * len(ratings):
+        return []
+    return list(_LADDERS.get(name, ()))
+
+
+def rungs(
+    algorithm: Algorithm, setting: str, upward: bool, ratings: Ratings
+) -> Iterator[Algorithm]:
+    """The algorithm with one setting ever further from where it is."""
+    if isinstance(algorithm, Ease):
+        # Its time grows with the cube of this size, which so keeps it in step with the ratings.
+        affordable = int(110 * max(len(ratings), 100_000) ** (1 / 3))
+        if min(ratings.n_users, ratings.n_items, algorithm.max_items) > affordable:
+            algorithm = replace(algorithm, max_items=affordable)
+    now = getattr(algorithm, setting)
+    for value in sorted(_LADDERS[name_of(algorithm)][setting], reverse=not upward):
+        if value > now if upward else value < now:
+            yield replace(algorithm, **{setting: value})
