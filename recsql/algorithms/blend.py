@@ -41,7 +41,7 @@ class Blend:
             raise RecsqlError("A blend needs members. Set models=A+B, such as models=ease+als.")
         if self.weights and (len(self.weights) != len(self.models) or not any(self.weights)):
             raise RecsqlError(
-                f"A blend of {len(self.models)} models needs {len(self.models)} weights, not all 0. "
+                f"A blend of {len(self.models)} models needs as many weights, not all 0. "
                 "Join them with +, or leave weights out to have them fitted."
             )
 

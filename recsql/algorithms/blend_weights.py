@@ -47,8 +47,8 @@ def ranking_weights(scorers: Sequence[Scorer], gains: Ratings) -> Floats:
     free search, this seldom fits the noise.
     """
     ratings = scorers[0].ratings
-    users = np.flatnonzero((gains.user_counts > 0) & (ratings.user_counts > 0))
-    users = _sample(users, min(_MOST_USERS, 200_000_000 // ratings.n_items))
+    judged = np.flatnonzero((gains.user_counts > 0) & (ratings.user_counts > 0))
+    users = _sample(judged, min(_MOST_USERS, 200_000_000 // ratings.n_items))
     votes = np.zeros(len(scorers))
     if not len(users):
         return votes

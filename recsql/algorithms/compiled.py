@@ -1,8 +1,8 @@
 """What the training loops share: vector arithmetic, and BLAS that repeats its results."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from threading import Lock
+from contextlib import contextmanager
+from threading import RLock
 
 import numpy as np
 from numba import njit
@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 Singles = NDArray[np.float32]
+Number = float | np.float32
+
+_TURN = RLock()
 
 # For the parts of a kernel. Their sums may be reordered, which lets them use vector instructions;
 # the order is fixed when they are compiled, so results still repeat.
@@ -25,32 +28,16 @@ def dot(a: Singles, b: Singles) -> np.float32:
 
 
 @inlined
-def add_scaled(total: Singles, scale: float, a: Singles) -> None:
+def add_scaled(total: Singles, scale: Number, a: Singles) -> None:
     for f in range(len(a)):
         total[f] += np.float32(scale) * a[f]
 
 
-class _BlasLimit:
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
     """BLAS rounds differently on more threads, so it gets one and training runs its own.
 
-    The limit is the whole process's: it is lifted when the last training that needs it ends.
+    The limit is the whole process's, so trainings take turns. Each uses every core anyway.
     """
-
-    def __init__(self) -> None:
-        self._lock, self._limits, self._holders = Lock(), ExitStack(), 0
-
-    @contextmanager
-    def hold(self) -> Iterator[None]:
-        with self._lock:
-            self._limits.enter_context(threadpool_limits(1, user_api="blas"))
-            self._holders += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._holders -= 1
-                if not self._holders:
-                    self._limits.close()
-
-
-one_blas_thread = _BlasLimit().hold
+    with _TURN, threadpool_limits(1, user_api="blas"):
+        yield

@@ -19,7 +19,7 @@ Exponent = Annotated[float, Bounds(0, 2)]
 
 @dataclass(frozen=True)
 class Graph:
-    """Walk from a user's items, through a user or a tag, to other items: RP3β (Paudel et al., 2016).
+    """Walk from a user's items through users and tags to others: RP3β (Paudel et al., 2016).
 
     w(j, i) = sum over users and tags v of (P(j -> v) * P(v -> i)) ** alpha / degree(i) ** beta
     score(u, i) = sum(w(j, i) * grade(r(u, j))), over u's items j

@@ -9,7 +9,7 @@ from recsql.core.ratings import Indices, Offsets
 
 
 def expected_counts(side: Side, own: Singles, other: Singles) -> Singles:
-    """Each row's values, shared among the classes z in proportion to own[row, z] * other[column, z]."""
+    """Each row's values, shared among the classes z by own[row, z] * other[column, z]."""
     counts = np.zeros_like(own)
 
     def count(span: slice) -> None:
@@ -21,7 +21,7 @@ def expected_counts(side: Side, own: Singles, other: Singles) -> Singles:
 
 
 def normalized(counts: Singles, axis: int) -> Singles:
-    """Counts as probabilities. None is 0, which EM could never leave and a processor is slow near."""
+    """Counts as probabilities. None is 0, which EM could never leave."""
     counts = counts + np.float32(1e-9)
     return counts / counts.sum(axis=axis, keepdims=True, dtype=np.float64).astype(np.float32)
 

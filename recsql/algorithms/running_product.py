@@ -30,7 +30,8 @@ class RunningProduct:
     def factors(self) -> tuple[Singles, Singles]:
         """A left and a right whose product is nearest the sum."""
         self._truncate(self.rank)
-        return self.parts[0][0] / self.weights[0], self.parts[1][0] / self.weights[1]
+        left, right = (np.divide(self.parts[side][0], self.weights[side]) for side in range(2))
+        return left, right
 
     def _truncate(self, rank: int) -> None:
         """Only the two small Gram matrices are decomposed."""

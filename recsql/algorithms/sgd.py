@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from recsql.algorithms.compiled import Singles, inlined
+from recsql.algorithms.compiled import Number, Singles, inlined
 from recsql.algorithms.folding import Learned
 from recsql.core.parallel import in_parallel
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings
@@ -138,7 +138,7 @@ def learn(
 
 
 @inlined
-def sigmoid(x: float) -> float:
+def sigmoid(x: Number) -> float:
     return np.float32(1) / (np.float32(1) + np.exp(-x))
 
 

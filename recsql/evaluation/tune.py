@@ -114,8 +114,8 @@ class _Search:
         climbs = [self._climb(name) for name in varied[:_FINALISTS]]
         while climbs and len(self.tried) < self.limit:
             climb = climbs.pop(0)
-            if (algorithm := next(climb, None)) is not None:
-                self._train(algorithm)
+            if (candidate := next(climb, None)) is not None:
+                self._train(candidate)
                 climbs.append(climb)
         self._blend()
         self._report(done=self.limit + len(_BLEND_SIZES))
