@@ -35,8 +35,8 @@ class Distance:
         others, weights, co_raters = [], [], []
         with duck.item_pairs(Triples(ratings.users, ratings.items, ratings.values)) as blocks:
             for pairs in blocks:
-                counts += np.bincount(pairs.keys >> 32, minlength=ratings.n_items)
-                others.append((pairs.keys & 0xFFFFFFFF).astype(np.int32))
+                counts += np.bincount(pairs.items, minlength=ratings.n_items)
+                others.append(pairs.others.astype(np.int32))
                 weights.append(1 / (1 + pairs.sum_sq_diff))
                 co_raters.append(pairs.co_raters)
         return Similarities(

@@ -103,7 +103,7 @@ class Everyone:
     def _block(
         self, users: Indices, n: int, allowed: Mask | None, titles: Mapping[str, str]
     ) -> dict[str | None, list[Recommendation]]:
-        found = {}
+        found: dict[str | None, list[Recommendation]] = {}
         for name, scorer in self.scorers.items():
             lists = scorer.lists(users[self.serving[users] == name], n, allowed)
             ids = _ids(self.data.items, lists.items)

@@ -234,8 +234,8 @@ class Recommender:
         """Measure algorithms or stored models' settings, beside `popular` and `bias`."""
         from recsql.api import training
 
-        options = {"folds": folds, "holdout": holdout, "k": k, "liked": liked, "gain": gain}
-        options |= {"seed": seed, "progress": self._progress}
+        options: dict[str, Any] = {"folds": folds, "holdout": holdout, "k": k, "liked": liked}
+        options |= {"gain": gain, "seed": seed, "progress": self._progress}
         return training.evaluate(self._database, specs, test, by_time, report, options)
 
     def tune(

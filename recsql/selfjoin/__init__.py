@@ -30,6 +30,14 @@ class Pairs(NamedTuple):
             keys, columns["co_raters"].astype(np.int32), np.asarray(columns["sum_sq_diff"], float)
         )
 
+    @property
+    def items(self) -> NDArray[np.int64]:
+        return self.keys >> 32
+
+    @property
+    def others(self) -> NDArray[np.int64]:
+        return self.keys & 0xFFFFFFFF
+
     def take(self, places: NDArray[np.intp]) -> "Pairs":
         return Pairs(self.keys[places], self.co_raters[places], self.sum_sq_diff[places])
 

@@ -12,7 +12,7 @@ from recsql.core.parallel import spans, thread_count
 from recsql.resources import sql
 from recsql.selfjoin import Pairs, Triples
 
-BLOCK_PAIRS = 400_000
+BLOCK_PAIRS = 200_000
 MOST_BLOCKS = 512  # each scans all the ratings
 AHEAD = 8  # blocks computed but not yet consumed
 
@@ -25,7 +25,8 @@ def connect() -> Any:
             "autoinstall_known_extensions": False,
             "temp_directory": "",  # or it would spill into the working directory
             "threads": 1,  # blocks run side by side instead, which keeps each sum's order fixed
-            "perfect_ht_threshold": 20,  # a dense block is summed in an array: 1.6 times as fast
+            # Left as written, the join builds its table from the block: 1.6 times as fast.
+            "disabled_optimizers": "join_order,build_side_probe_side,join_filter_pushdown",
         }
     )
 
@@ -34,21 +35,22 @@ def connect() -> Any:
 def item_pairs(ratings: Triples) -> Iterator[Iterator[Pairs]]:
     """Every row of `item_pairs`, in key order. Work starts at once, on other threads.
 
-    Only pairs with item < other are joined, which halves the work; the rest are their mirror.
+    A block joins only later items, which halves the work; the other pairs are their mirror.
     """
     joiners = ThreadPoolExecutor(min(thread_count(), 4))
     sorter = ThreadPoolExecutor(1)  # one, so that blocks are mirrored in order
-    loading = sorter.submit(_load, ratings)
-    blocks = _blocks(ratings)
+    blocks, dense = _plan(ratings)
+    loading = sorter.submit(_load, ratings, dense)
     mirror = _mirror(blocks)
 
     def join(items: slice) -> Pairs:
         with closing(loading.result().cursor()) as cursor:
             # Bound parameters would make DuckDB import pandas, where it is installed.
-            block = f"item_id >= {items.start} AND item_id < {items.stop}"
-            half = f"other_id > {items.start} AND other_id > item_id"
-            cursor.execute(f"SELECT * FROM item_pairs WHERE {block} AND {half}")
-            return Pairs.of(cursor.fetchnumpy())
+            block = f"other_id >= {items.start} AND other_id < {items.stop}"
+            cursor.execute(f"SELECT * FROM item_pairs WHERE {block} AND item_id > {items.start}")
+            rows = Pairs.of(cursor.fetchnumpy())
+        # Cheaper here, once a pair, than in the join, once a rater.
+        return rows.take(np.flatnonzero(rows.items > rows.others))
 
     def start(number: int) -> Future[Pairs]:
         half = joiners.submit(join, blocks[number])
@@ -68,37 +70,41 @@ def item_pairs(ratings: Triples) -> Iterator[Iterator[Pairs]]:
         sorter.shutdown(cancel_futures=True)
 
 
-def _load(ratings: Triples) -> Any:
+def _load(ratings: Triples, dense: bool) -> Any:
     database = connect()
-    database.register("arrays", ratings._asdict())
-    # In item order, so that a block skips the items before it.
-    database.execute("CREATE TABLE ratings AS SELECT * FROM arrays ORDER BY item_id, user_id")
+    # Where most pairs have many raters, summing in an array is 1.6 times as fast as hashing.
+    database.execute(f"SET GLOBAL perfect_ht_threshold = {20 if dense else 0}")
+    # In item order, so that a block skips the items before it. NumPy sorts in less memory.
+    order = np.argsort(ratings.item_id, kind="stable")
+    database.register("arrays", {name: column[order] for name, column in ratings._asdict().items()})
+    database.execute("CREATE TABLE ratings AS SELECT * FROM arrays")
+    database.unregister("arrays")
     database.execute(f"CREATE VIEW item_pairs AS {sql('views/item_pairs')}")
     return database
 
 
-def _blocks(ratings: Triples) -> list[slice]:
-    """Runs of items, cut by the most pairs that each item can have."""
+def _plan(ratings: Triples) -> tuple[list[slice], bool]:
+    """Runs of items, cut by the most pairs that each can have, and whether the join is dense."""
     joined = np.bincount(ratings.item_id, np.bincount(ratings.user_id)[ratings.user_id])
     most = np.minimum(joined, len(joined))
-    return spans(most, max(BLOCK_PAIRS, most.sum() / MOST_BLOCKS))
+    blocks = spans(most, max(BLOCK_PAIRS, most.sum() / MOST_BLOCKS))
+    return blocks, bool(joined.sum() > 4 * len(joined) ** 2)
 
 
 def _mirror(blocks: list[slice]) -> Callable[[int, Pairs], Pairs]:
-    """Turns the half of each block, given in order, into the whole of it."""
+    """Given in turn the pairs of later items with each block's, yields all the block's rows."""
     sizes = [block.stop - block.start for block in blocks]
     block_of = np.repeat(np.arange(len(blocks), dtype=np.int16), sizes)
     waiting: list[list[Pairs]] = [[] for _ in blocks]
 
     def whole(number: int, half: Pairs) -> Pairs:
-        others = half.keys & 0xFFFFFFFF
-        turned = half._replace(keys=others << 32 | half.keys >> 32)
-        homes = block_of[others]
+        homes = block_of[half.items]
         ends = np.cumsum(np.bincount(homes, minlength=len(blocks)))
         for home, places in enumerate(np.split(np.argsort(homes, kind="stable"), ends[:-1])):
             if len(places):
-                waiting[home].append(turned.take(places))
-        parts, waiting[number] = [*waiting[number], half], []
+                waiting[home].append(half.take(places))
+        turned = half._replace(keys=half.others << 32 | half.items)
+        parts, waiting[number] = [*waiting[number], turned], []
         pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))
         return pairs.take(np.argsort(pairs.keys))
 

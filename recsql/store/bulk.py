@@ -2,8 +2,9 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,41 +13,37 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from recsql.errors import RecsqlError
+from recsql.resources import sql
 
-VALUES = 6000  # in a statement; beyond a few thousand, more gain nothing
+VALUES = 1000  # in a statement; more gain nothing
 
 
-def insert(connection: Connection, into: str, *columns: NDArray[Any], select: str = "*") -> None:
+def insert(connection: Connection, into: str, *columns: NDArray[Any], row: str = "{}") -> None:
     """Insert the arrays as columns, many rows a statement, which is three times as fast as one.
 
-    `into` is a table with its column list. `select` may compute its values from the arrays, which
-    it knows as column1, column2 and so on. SQLite stores NaN as NULL.
+    `into` is a table with its column list, and `row` puts constants around the arrays' values.
+    SQLite stores NaN as NULL.
     """
-    width, step = len(columns), VALUES // len(columns)
-    for start in range(0, len(columns[0]), step):
-        count = min(step, len(columns[0]) - start)
-        values: list[Any] = [None] * (count * width)
-        for place, column in enumerate(columns):
-            values[place::width] = column[start : start + count].tolist()
-        if count == step:
-            connection.exec_driver_sql(_statement(into, select, width, step), tuple(values))
-        else:  # a statement of a new length would take longer to compile than these rows to write
-            rows = [tuple(values[at : at + width]) for at in range(0, len(values), width)]
-            connection.exec_driver_sql(_statement(into, select, width, 1), rows)
+    lead, step = columns[0], VALUES // len(columns)
+    whole = len(lead) - len(lead) % step
+    # Binding a value costs a seventh of writing its row, so a first column that does not change
+    # within a statement is bound once.
+    runs = lead[:whole].reshape(-1, step)
+    constant = (runs == runs[:, :1]).all(axis=1).tolist()
 
+    def parameters(start: int, once: bool) -> list[Any]:
+        varying = columns[once:]
+        values = [lead[start].item()] * (once + step * len(varying))
+        for place, column in enumerate(varying, once):
+            values[place :: len(varying)] = column[start : start + step].tolist()
+        return values
 
-def insert_blocks(
-    connection: Connection, into: str, blocks: Iterator[Sequence[NDArray[Any]]], select: str = "*"
-) -> None:
-    """Insert blocks of columns, carrying each one's last few rows over to the next."""
-    rest: list[NDArray[Any]] = []
-    for block in blocks:
-        columns = [np.concatenate(two) for two in zip(rest, block, strict=True)] if rest else block
-        whole = len(columns[0]) - len(columns[0]) % (VALUES // len(columns))
-        insert(connection, into, *(column[:whole] for column in columns), select=select)
-        rest = [column[whole:] for column in columns]
-    if rest:
-        insert(connection, into, *rest, select=select)
+    with closing(connection.connection.cursor()) as cursor:
+        for once, starts in groupby(range(0, whole, step), lambda start: constant[start // step]):
+            each: Any = (parameters(start, once) for start in starts)
+            cursor.executemany(_statement(into, row, len(columns), step, once), each)
+        rest = [*zip(*(column[whole:].tolist() for column in columns), strict=True)]
+        cursor.executemany(_statement(into, row, len(columns), 1, False), rest)
 
 
 def fetch(
@@ -62,10 +59,9 @@ def fetch(
 
 def require_space(connection: Connection, size: int, remedy: str) -> None:
     """Refuse a write of about `size` bytes that the disk cannot take, with its log."""
-    folder = Path(connection.exec_driver_sql("PRAGMA database_list").first()[2]).parent  # type: ignore[index]
-    page = connection.exec_driver_sql("PRAGMA page_size").scalar_one()
-    reusable = page * connection.exec_driver_sql("PRAGMA freelist_count").scalar_one()
-    needed, free = size + max(size - reusable, 0), shutil.disk_usage(folder).free
+    file, reusable, logged = connection.exec_driver_sql(sql("queries/storage")).one()
+    folder = Path(file).parent
+    needed, free = logged * size + max(size - reusable, 0), shutil.disk_usage(folder).free
     if needed > free:
         raise RecsqlError(
             f"This needs about {needed / 1e6:,.0f} MB of disk, and {folder} has "
@@ -84,8 +80,7 @@ def without_wiping(connection: Connection) -> Iterator[None]:
 
 
 @cache
-def _statement(into: str, select: str, width: int, count: int) -> str:
-    values = "VALUES " + ",".join([f"({','.join('?' * width)})"] * count)
+def _statement(into: str, row: str, width: int, count: int, lead_once: bool) -> str:
+    values = row.format(",".join(["?1" if lead_once else "?", *"?" * (width - 1)]))
     # OR FAIL spares a statement journal; the caller rolls the whole transaction back.
-    source = values if select == "*" else f"SELECT {select} FROM ({values})"
-    return f"INSERT OR FAIL INTO {into} {source}"
+    return f"INSERT OR FAIL INTO {into} VALUES " + ",".join([f"({values})"] * count)

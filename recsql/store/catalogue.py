@@ -38,7 +38,7 @@ def titles(connection: Connection, ids: Sequence[str] | None = None) -> dict[str
     if ids is not None:
         query += " AND item_id IN (SELECT value FROM json_each(:ids))"
     listed = json.dumps(ids, ensure_ascii=False)
-    return dict(connection.exec_driver_sql(query, {"ids": listed}).tuples().all())
+    return dict(connection.exec_driver_sql(query, {"ids": listed}).all())
 
 
 def user_key(connection: Connection, user_id: str) -> int | None:

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -48,13 +49,22 @@ class Database:
         self._prepare(create=False)
         return self._transaction("BEGIN")
 
-    def writing(self, create: bool = False) -> AbstractContextManager[Connection]:
+    @contextmanager
+    def writing(self, create: bool = False) -> Iterator[Connection]:
         """A transaction that takes the write lock before it reads, so that it misses no write."""
         if self._read_only:
             raise self._read_only_error()
-        self._prepare(create)
+        # A new file has nothing for others to read yet, and without the write-ahead log its first
+        # import is written once, not twice.
+        new = self._prepare(create)
         self._wrote = True
-        return self._transaction("BEGIN IMMEDIATE")
+        try:
+            with self._transaction("BEGIN IMMEDIATE") as connection:
+                yield connection
+        finally:
+            if new:
+                with suppress(RecsqlError):  # whoever opens the file next does it
+                    self._use_write_ahead_log()
 
     def close(self) -> None:
         """Move the write-ahead log into the file, even if other programs keep it open."""
@@ -77,6 +87,7 @@ class Database:
             uri, uri=True, timeout=self._timeout, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA secure_delete = ON")  # what is forgotten leaves no trace
+        connection.execute(f"PRAGMA threads = {min(os.cpu_count() or 1, 4)}")  # for large sorts
         return connection
 
     @contextmanager
@@ -94,31 +105,34 @@ class Database:
         except UnicodeEncodeError as error:
             raise RecsqlError(f"{error.object!r} is not valid text. Give it as UTF-8.") from error
 
-    def _prepare(self, create: bool) -> None:
+    def _prepare(self, create: bool) -> bool:
+        """Make the file ready for use. Returns whether it was created just now."""
         with self._opening:
             if self._ready:
-                return
-            missing = RecsqlError(
-                f"There is no database at {self.path}. "
-                "Create one with `recsql import FILE`, or name another with --db."
-            )
-            if not create and not self.exists():
-                raise missing
-            with self._transaction("BEGIN") as connection:
-                revision = migrate.revision(connection, self.path)
-                current = revision == migrate.head() and definitions.are_current(connection)
+                return False
+            revision, current = None, False
+            if self.exists():
+                with self._transaction("BEGIN") as connection:
+                    revision = migrate.revision(connection, self.path)
+                    current = revision == migrate.head() and definitions.are_current(connection)
             if revision is None and not create:
-                raise missing
-            if self._read_only and revision != migrate.head():
+                raise RecsqlError(
+                    f"There is no database at {self.path}. "
+                    "Create one with `recsql import FILE`, or name another with --db."
+                )
+            if not self._read_only:
+                if revision is not None:
+                    self._use_write_ahead_log()  # a backup made by VACUUM INTO has it off
+                if not current:
+                    self._upgrade()
+            elif revision != migrate.head():
                 raise self._read_only_error()
-            if not current and not self._read_only:
-                self._upgrade()
             self._ready = True
+            return revision is None
 
     def _upgrade(self) -> None:
         with self._transaction(None) as connection:
             connection.exec_driver_sql(f"PRAGMA page_size = {PAGE_BYTES}")
-            migrate.use_write_ahead_log(connection, self._timeout)
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             # Read again: another process may have done it all while this one waited.
             if migrate.revision(connection, self.path) != migrate.head():
@@ -126,13 +140,26 @@ class Database:
                 migrate.upgrade(connection)
             definitions.create(connection)
 
+    def _use_write_ahead_log(self) -> None:
+        """Let readers go on during a write. SQLite does not always wait for this lock by itself."""
+        deadline = time.monotonic() + self._timeout
+        with self._transaction(None) as connection:
+            while True:
+                try:
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
+                    return
+                except DBAPIError as error:
+                    if _code(error.orig) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.01)
+
     def _read_only_error(self) -> RecsqlError:
         return RecsqlError(
             f"{self.path} is read-only. Make it and its folder writable, or work on a copy."
         )
 
     def _told(self, error: BaseException | None) -> RecsqlError:
-        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        match _code(error):
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 return RecsqlError(
                     f"{self.path} is locked: another program has been writing to it for "
@@ -151,3 +178,7 @@ class Database:
             case _:
                 cause = f"{error}. Nothing was changed"
         return RecsqlError(f"{self.path}: {cause}.")
+
+
+def _code(error: BaseException | None) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -54,7 +54,8 @@ def import_ratings(
         _stage(connection, read, incoming)
         fates = _judge(connection, replace)
         notes = _later_import(connection, fates, limit, max_pairs is not None, progress)
-    connection.exec_driver_sql("DROP TABLE temp.incoming")
+    with bulk.without_wiping(connection):
+        connection.exec_driver_sql("DROP TABLE temp.incoming")
     return ImportSummary(
         added=fates["added"],
         changed=fates["changed"],
@@ -92,7 +93,7 @@ def _judge(connection: Connection, replace: bool) -> Counter[str]:
     if replace:
         connection.exec_driver_sql(sql("queries/add_outgoing"))
     rows = connection.exec_driver_sql("SELECT fate, count(*) FROM incoming GROUP BY fate")
-    return Counter({fate: count for fate, count in rows})  # noqa: C416
+    return Counter(dict(rows.all()))
 
 
 def _first_import(

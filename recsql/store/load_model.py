@@ -92,7 +92,7 @@ class _Reader:
         }
 
     def weights(self) -> ItemWeights | UserWeights:
-        table, extra = self.header.shape, {}
+        table, settings = self.header.shape, self.common()
         by_item = table == "item_weights"
         numbering = self.items if by_item else self.users
         row, column = ("rated_key", "item_key") if by_item else ("user_key", "neighbor_key")
@@ -104,14 +104,13 @@ class _Reader:
         order = np.argsort(rows.astype(np.int64) << 32 | columns)
         order = order[(rows[order] >= 0) & (columns[order] >= 0)]  # a neighbor may have left
         if by_item and len(self.fetch("1", table, "i", "AND shift <> 0 LIMIT 1")[0]):
-            extra["offsets"] = self.fetch("shift", table, "d", in_order)[0][order]
+            settings["offsets"] = self.fetch("shift", table, "d", in_order)[0][order]
         return (ItemWeights if by_item else UserWeights)(
             starts=starts_of(rows[order], len(numbering)),
             columns=columns[order],
             weights=weights[order],
             shrink=self.header.shrink,
-            **self.common(),
-            **extra,
+            **settings,
         )
 
     def factors(self) -> Factors:

@@ -1,12 +1,10 @@
 """Tells whose file this is and of which version, and brings its tables up to date."""
 
 import threading
-import time
 from functools import cache
 from pathlib import Path
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import OperationalError
 
 from recsql.errors import RecsqlError
 from recsql.resources import MIGRATIONS
@@ -39,19 +37,6 @@ def revision(connection: Connection, path: Path) -> str | None:
             f"{path} was written by a newer recsql; it was left untouched. Upgrade recsql."
         )
     return str(found)
-
-
-def use_write_ahead_log(connection: Connection, timeout: float) -> None:
-    """Let readers go on during a write. SQLite does not wait for this lock by itself."""
-    deadline = time.monotonic() + timeout
-    while True:
-        try:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-            return
-        except OperationalError as error:
-            if "locked" not in str(error.orig) or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
 
 
 def upgrade(connection: Connection) -> None:

@@ -43,7 +43,7 @@ def find(connection: Connection, name: str | None, user_key: int | None = None) 
 def served(connection: Connection) -> dict[str, str]:
     """The name of the model that serves each user."""
     query = "SELECT user_id, name FROM served_models AS s JOIN models ON model_key = s.served_key"
-    return dict(connection.exec_driver_sql(query).tuples().all())
+    return dict(connection.exec_driver_sql(query).all())
 
 
 def listed(connection: Connection) -> list[StoredModel]:

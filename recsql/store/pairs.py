@@ -126,8 +126,8 @@ def replacing(
         yield outcome
         before = _changes(connection)
         if blocks is not None:
-            unpack = "column1 >> 32, column1 & 0xFFFFFFFF, column2, column3"
-            bulk.insert_blocks(connection, "pairs", _counted(connection, blocks, progress), unpack)
+            for pairs in _counted(connection, blocks, progress):
+                bulk.insert(connection, "pairs", pairs.items, pairs.others, *pairs[1:])
         elif stored:
             connection.exec_driver_sql(sql("queries/store_pairs"))
         count = (_changes(connection) - before) // 2
@@ -145,10 +145,10 @@ def check(connection: Connection, progress: Progress) -> list[str]:
         return []
     checked = wrong = 0
     ratings = matrix.triples(connection)
-    with duck.item_pairs(ratings) if len(ratings.rating) else nullcontext(iter(())) as blocks:
+    with duck.item_pairs(ratings) as blocks:
         for pairs in _counted(connection, blocks, progress):
             if len(pairs.keys):
-                items = int(pairs.keys[0] >> 32), int(pairs.keys[-1] >> 32)
+                items = int(pairs.items[0]), int(pairs.items[-1])
                 found = bulk.fetch(connection, sql("queries/stored_pairs"), "qid", items)
                 checked += len(found[0])
                 wrong += _differences(pairs, Pairs(*found))

@@ -50,7 +50,7 @@ def export(connection: Connection) -> Iterator[Rating]:
 def rated_items(connection: Connection, user_key: int) -> dict[int, float]:
     """A user's ratings by item key."""
     query = "SELECT item_key, rating FROM keyed_ratings WHERE user_key = ?"
-    return dict(connection.exec_driver_sql(query, (user_key,)).tuples().all())
+    return dict(connection.exec_driver_sql(query, (user_key,)).all())
 
 
 def rated_ids(connection: Connection, user_id: str) -> set[str]:

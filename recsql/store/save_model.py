@@ -100,7 +100,7 @@ class _Writer:
         """Insert rows that start with the model's key, in the order of their first column."""
         order = np.argsort(columns[0], kind="stable")
         ordered = (values[order] for values in columns)
-        bulk.insert(self.connection, into, *ordered, select=f"{self.key}, *")
+        bulk.insert(self.connection, into, *ordered, row=f"{self.key}, {{}}")
 
     def member(self, model: Member, **header: Any) -> None:
         header["predicts_ratings"] = bool(model.predicts_ratings)
@@ -130,12 +130,13 @@ class _Writer:
         keys = (self.data.items if by_item else self.data.users).keys
         rows, columns = np.repeat(keys, np.diff(model.starts)), keys[model.columns]
         order = np.argsort(rows.astype(np.int64) << 32 | columns)
-        values, select = [rows, columns, model.weights], f"{self.key}, *"
+        values: list[NDArray[Any]] = [rows, columns, model.weights]
+        row = f"{self.key}, {{}}"
         if isinstance(model, ItemWeights) and model.offsets is not None:
             values.append(model.offsets)
         elif by_item:
-            select += ", 0"
-        bulk.insert(self.connection, shape, *(each[order] for each in values), select=select)
+            row += ", 0"
+        bulk.insert(self.connection, shape, *(each[order] for each in values), row=row)
 
     def _factors(self, model: Factors, header: dict[str, Any]) -> None:
         ordinal, trained = model.ordinal, model.trained

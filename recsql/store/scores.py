@@ -94,7 +94,7 @@ def top(request: Request, n: int, wanted: Filter) -> list[Entry]:
     request.require_quick()
     only = None if wanted.only is None else json.dumps([*wanted.only], ensure_ascii=False)
     exclude = json.dumps([*wanted.exclude], ensure_ascii=False)
-    return [Entry(*row) for row in request.run("recommend", n=n, only=only, exclude=exclude)]
+    return [*map(Entry._make, request.run("recommend", n=n, only=only, exclude=exclude))]
 
 
 def score(request: Request, item: Item) -> float | None:
@@ -121,4 +121,4 @@ def similar(request: Request, item: Item, n: int) -> list[Neighbor]:
         raise RecsqlError(f"{name} does not relate items to each other. Try --model distance.")
     request.require_quick([item.key])
     rows = request.run("similar", item_id=item.id, item_key=item.key, n=n)
-    return [Neighbor(item.id, rank, *row, name) for rank, row in enumerate(rows, 1)]  # type: ignore[call-arg]
+    return [Neighbor._make([item.id, rank, *row, name]) for rank, row in enumerate(rows, 1)]

@@ -1,16 +1,9 @@
 -- One row per neighbor of an item, nearest first, with how many users rated both.
-WITH nearest AS MATERIALIZED (
-    SELECT other_id, similarity FROM similar_items WHERE item_id = :item_id
-),
-
--- Counting co-raters is the dear part, so it is done only for what can make the list.
-contenders AS (
-    SELECT other_id, similarity
-    FROM nearest
-    WHERE round(similarity, 9) >= (
-        SELECT min(rounded)
-        FROM (SELECT round(similarity, 9) AS rounded FROM nearest ORDER BY 1 DESC LIMIT :n)
-    )
+-- Counting those is the dear part, so it is done only for what can make the list.
+WITH contenders AS (
+    SELECT other_id, similarity, rank() OVER (ORDER BY round(similarity, 9) DESC) AS place
+    FROM similar_items
+    WHERE item_id = :item_id
 )
 
 SELECT
@@ -26,5 +19,6 @@ SELECT
 FROM contenders
 CROSS JOIN item_keys AS other ON other.item_id = contenders.other_id
 LEFT JOIN items ON items.item_id = contenders.other_id
+WHERE contenders.place <= :n
 ORDER BY round(contenders.similarity, 9) DESC, co_raters DESC, other.id_order, other.item_id
 LIMIT :n;
