@@ -1,5 +1,15 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from recsql import Recommender
+from recsql.cli import cli
+from tests.oracle import EXAMPLE, FILMS
+
+pytest.register_assert_rewrite("tests.checks")
 settings.register_profile(
     "recsql",
     derandomize=True,
@@ -9,3 +19,46 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("recsql")
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "recsql.db"
+
+
+@pytest.fixture
+def empty(path):
+    """A recommender whose file does not exist yet."""
+    with Recommender(path) as recommender:
+        yield recommender
+
+
+@pytest.fixture
+def example(empty):
+    """The 35 ratings of the worked example, with titles and tags."""
+    empty.import_ratings(EXAMPLE)
+    empty.import_items(FILMS)
+    return empty
+
+
+@pytest.fixture
+def client(path):
+    """A bare connection, as any other program would have."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        yield connection
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs the command in the folder that holds `path`, and checks its exit code."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("RECSQL_DB", raising=False)
+
+    def invoke(*arguments, code=0, stdin=None):
+        result = CliRunner().invoke(cli, [*map(str, arguments)], stdin, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        if code == 1:
+            assert result.stderr.startswith("Error: ") and result.stderr.count("\n") == 1
+        return result
+
+    return invoke

@@ -1,0 +1,66 @@
+"""Assertions and probes that several test modules share."""
+
+import sqlite3
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from recsql import Recommender
+from tests import oracle
+
+
+@contextmanager
+def database_of(rows, **options):
+    """A recommender and a bare connection to its file, for tests that need one for each example."""
+    with TemporaryDirectory() as folder, Recommender(Path(folder, "x.db")) as recommender:
+        recommender.import_ratings(rows, **options)
+        with closing(sqlite3.connect(Path(folder, "x.db"), isolation_level=None)) as client:
+            yield recommender, client
+
+
+def stored_ratings(client):
+    return client.execute("SELECT user_id, item_id, rating FROM ratings").fetchall()
+
+
+def assert_pairs_are_true(client):
+    """`similarity` and `item_pairs` both hold what the oracle makes of `ratings`."""
+    expected = oracle.pairs(stored_ratings(client))
+    for view in ("similarity", "item_pairs"):
+        query = f"SELECT item_id, other_id, co_raters, sum_sq_diff FROM {view}"
+        found = {(i, j): (count, total) for i, j, count, total in client.execute(query)}
+        assert found.keys() == expected.keys()
+        for pair, (count, total) in expected.items():
+            assert found[pair][0] == count
+            assert abs(found[pair][1] - total) <= 1e-9 * max(1, total), (pair, found[pair], total)
+
+
+def assert_same_list(rows, expected):
+    """`expected` holds (item, score, support)."""
+    assert [(row.item_id, row.support) for row in rows] == [(i, n) for i, _, n in expected]
+    assert [row.score for row in rows] == pytest.approx([score for _, score, _ in expected])
+
+
+def entries(rows):
+    return [(row.item_id, row.score, row.support) for row in rows]
+
+
+def view_scores(client, user):
+    query = "SELECT item_id, score FROM recommendations WHERE user_id = ?"
+    return dict(client.execute(query, (user,)))
+
+
+def steps(client, query, parameters=()):
+    """How many instructions SQLite runs for a statement: a measure of work that no clock sways."""
+    count = 0
+
+    def tick():
+        nonlocal count
+        count += 10
+
+    client.execute("EXPLAIN " + query, parameters).fetchall()  # loads the schema
+    client.set_progress_handler(tick, 10)
+    client.execute(query, parameters).fetchall()
+    client.set_progress_handler(None, 0)
+    return count

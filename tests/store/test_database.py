@@ -1,0 +1,196 @@
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from recsql import Recommender, RecsqlError
+from recsql.store import definitions
+from tests import oracle
+from tests.checks import assert_pairs_are_true, stored_ratings, view_scores
+
+# Imports a file and, once some pairs are written, says so and waits for a line on stdin.
+PAUSING_IMPORT = """
+import sys
+from recsql import Recommender
+
+def pause(label, done, total, waiting=[True]):
+    if label == "Pairing items" and done > total / 2 and waiting:
+        print("halfway", flush=waiting.pop())
+        input()
+
+with Recommender(sys.argv[1], progress=pause) as recommender:
+    recommender.import_ratings(sys.argv[2])
+"""
+
+
+@pytest.fixture
+def large(tmp_path):
+    file = tmp_path / "large.csv"
+    rows = oracle.random_ratings(300, 900, 60)
+    file.write_text("user,item,rating\n" + "".join(f"u{u},i{i},{r}\n" for u, i, r in rows))
+    return file
+
+
+@pytest.fixture
+def start_import(path, large):
+    started = []
+
+    def start():
+        command = [sys.executable, "-c", PAUSING_IMPORT, path, large]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        started.append(subprocess.Popen(command, text=True, cwd=oracle.ROOT, **pipes))
+        assert started[-1].stdout.readline() == "halfway\n"
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def test_a_killed_import_leaves_the_database_as_it_was(example, path, start_import):
+    before = example.recommend(7)
+    example.close()
+    process = start_import()
+    assert path.with_name("recsql.db-wal").stat().st_size > 1e6
+    process.kill()
+    process.wait()
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as reader:
+        assert len(stored_ratings(reader)) == 35
+        assert definitions.MARK in str(reader.execute("SELECT * FROM sqlite_master").fetchall())
+    assert (example.recommend(7), example.check()) == (before, [])
+
+
+def test_a_killed_first_import_leaves_nothing_and_can_be_run_again(empty, large, start_import):
+    process = start_import()
+    process.kill()
+    process.wait()
+    assert empty.status().ratings == 0
+    assert empty.import_ratings(large).added == 18_000
+
+
+def test_during_an_import_readers_read_and_a_writer_waits_and_counts(example, client, start_import):
+    before = view_scores(client, 7)
+    process = start_import()
+    assert view_scores(client, 7) == before
+    assert example.status().ratings == 35
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(example.rate, "u1", "1", 5)
+        time.sleep(0.3)
+        assert not writing.done()
+        process.communicate("\n")
+        writing.result()
+    assert (process.returncode, example.status().ratings, example.check()) == (0, 18_036, [])
+
+
+def test_a_full_disk_leaves_all_or_nothing(example, path, large):
+    resource = pytest.importorskip("resource")
+    example.close()
+    result = subprocess.run(
+        [sys.executable, "-m", "recsql", "import", large, "--db", path],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000)),
+        capture_output=True,
+        text=True,
+        cwd=oracle.ROOT,
+    )
+    assert result.returncode == 1 and result.stderr.count("\n") == 1
+    assert "disk is full" in result.stderr
+    assert (example.status().ratings, example.check()) == (35, [])
+
+
+def test_a_locked_file_says_so_and_can_still_be_read(example, path, client):
+    client.execute("BEGIN IMMEDIATE")
+    with Recommender(path, timeout=0.05) as impatient:
+        with pytest.raises(RecsqlError, match="is locked.*Try again"):
+            impatient.rate(7, 1, 3)
+        assert len(impatient.recommend(7)) == 3
+        client.execute("COMMIT")
+
+
+def test_a_read_only_file_can_be_queried_and_nothing_appears_beside_it(example, path, monkeypatch):
+    example.close()
+    monkeypatch.setattr(os, "access", lambda *_: False)  # permissions do not bind root
+    with Recommender(path) as reader:
+        assert len(reader.recommend(7)) == 3
+        assert len(reader.recommend(ratings={1: 5})) == 5
+        assert [file.name for file in path.parent.iterdir()] == ["recsql.db"]
+        with pytest.raises(RecsqlError, match="read-only"):
+            reader.rate(7, 1, 3)
+
+
+def test_after_closing_the_one_file_is_whole_though_others_have_it_open(example, path, client):
+    client.execute("SELECT * FROM ratings").fetchall()
+    example.rate(7, 1, 3)
+    example.close()
+    with Recommender(shutil.copy(path, path.with_name("copy.db"))) as copy:
+        assert copy.status().ratings == 36
+
+
+def test_a_backup_opens_and_gets_its_log_back(example, path, client):
+    backup = path.with_name("backup.db")
+    client.execute("VACUUM INTO ?", (str(backup),))
+    with Recommender(backup) as restored:
+        assert restored.recommend(7) == example.recommend(7)
+        assert restored.sql("SELECT * FROM pragma_journal_mode").rows == [("wal",)]
+
+
+@pytest.mark.parametrize(
+    ("setup", "cause"),
+    [
+        ("CREATE TABLE ratings (x)", "not recsql's"),
+        ("CREATE TABLE recsql_version AS SELECT '9999' AS version_num", "newer recsql"),
+        (None, "not a recsql database"),
+    ],
+)
+def test_a_file_that_is_not_ours_is_refused_and_untouched(empty, path, client, setup, cause):
+    client.execute(setup) if setup else path.write_text("user,item,rating\n" * 50)
+    before = path.read_bytes()
+    for use in (empty.status, lambda: empty.rate(1, 1, 1)):
+        with pytest.raises(RecsqlError, match=cause):
+            use()
+    assert path.read_bytes() == before
+
+
+def test_outdated_views_are_recreated_and_the_users_own_are_kept(example, path, client):
+    client.executescript(
+        f"DROP VIEW similarity; CREATE VIEW similarity {definitions.MARK} AS SELECT 1;"
+        f"CREATE VIEW retired {definitions.MARK} AS SELECT 1; DROP TRIGGER add_rating;"
+        "CREATE VIEW mine AS SELECT count(*) FROM similarity"
+    )
+    with Recommender(path) as reopened:
+        reopened.rate(7, 1, 3)
+    assert_pairs_are_true(client)
+    assert client.execute("SELECT * FROM mine").fetchone() == (30,)
+    assert not client.execute("SELECT 1 FROM sqlite_master WHERE name = 'retired'").fetchall()
+
+
+def test_several_programs_can_create_the_file_at_once(path):
+    barrier = threading.Barrier(6)
+
+    def rate(user):
+        with Recommender(path) as own:
+            barrier.wait()
+            own.rate(user, 1, 3)
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(rate, range(6)))
+    with Recommender(path) as recommender:
+        assert recommender.status().users == 6
+
+
+def test_one_recommender_serves_many_threads(example, client):
+    def visit(user):
+        for item in (1, 2, 3):
+            example.rate(f"t{user}", item, user % 5)
+        return {row.item_id for row in example.recommend(f"t{user}")}
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(visit, range(24))) == [{"4", "5", "6"}] * 24
+    assert_pairs_are_true(client)

@@ -1,0 +1,74 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from recsql import RecsqlError
+from recsql.store import importing, pairs
+from tests import oracle
+from tests.checks import (
+    assert_pairs_are_true,
+    assert_same_list,
+    database_of,
+    entries,
+    stored_ratings,
+)
+
+
+@settings(max_examples=30)
+@given(oracle.rating_sets, oracle.rating_sets, st.booleans(), st.booleans())
+def test_a_second_import_gives_the_same_by_triggers_or_in_bulk(first, second, replace, in_bulk):
+    old, new = ({(u, i): r for u, i, r in rows} for rows in (first, second))
+    with database_of(first) as (recommender, client), pytest.MonkeyPatch.context() as patch:
+        recommender.train("bias")
+        patch.setattr(importing, "TRIGGER_RATING", 1e12 * in_bulk)
+        summary = recommender.import_ratings(second, replace=replace)
+        assert {(u, i): r for u, i, r in stored_ratings(client)} == (new if replace else old | new)
+        assert summary.added == len(new.keys() - old.keys())
+        assert summary.changed == sum(old.get(pair, r) != r for pair, r in new.items())
+        assert summary.removed == replace * len(old.keys() - new.keys())
+        assert_pairs_are_true(client)
+        assert recommender.check() == []
+        # The array scorer works out each user's bias afresh; SQL reads what the import left.
+        user = second[0][0]
+        fresh = [row for row in recommender.recommend_all(model="bias") if row.user_id == user]
+        assert_same_list(recommender.recommend(user, model="bias"), entries(fresh))
+
+
+def test_the_later_rating_wins_across_imports(empty, client):
+    empty.import_ratings(
+        [("u", "a", 1, 1700000200), ("u", "b", 1, 1700000200), ("u", "c", 1)[:3] + (None,)]
+    )
+    client.execute("INSERT INTO ratings VALUES ('u', 'd', 1, '2030-01-01 10:00:00')")
+    times = {"a": 1700000100, "b": 1700000300, "c": 1700000100, "d": 1700000300}
+    summary = empty.import_ratings([("u", item, 2, time) for item, time in times.items()])
+    assert (summary.older, summary.changed) == (2, 2)
+    assert [rating.rating for rating in empty.export()] == [1, 2, 2, 1]
+
+
+def test_the_same_rating_made_again_moves_its_time(empty):
+    for time, kept in (1700000200, 1700000200), (1700000100, 1700000200), (1700000300, 1700000300):
+        empty.import_ratings([("u", "a", 1, time)])
+        assert [*empty.export()] == [("u", "a", 1, kept)]
+
+
+def test_a_small_import_neither_measures_nor_rebuilds_the_rest(empty, client, monkeypatch):
+    empty.import_ratings(oracle.random_ratings(100, 50, 10))
+    for name in ("size", "replacing", "recount"):
+        monkeypatch.delattr(pairs, name)
+    assert empty.import_ratings([("1", "new", 3), ("new", "2", 4)]).added == 2
+    assert_pairs_are_true(client)
+
+
+def test_replace_keeps_titles_and_models_and_refuses_nothing(example):
+    example.train("popular")
+    with pytest.raises(RecsqlError, match="no ratings"):
+        example.import_ratings([], replace=True)
+    assert example.import_ratings([("new", "1", 3)], replace=True).removed == 35
+    assert example.recommend("new", 1, model="popular")[0].title == "Paper Boats (1998)"
+
+
+def test_an_import_that_passes_the_limit_drops_the_pairs_and_keeps_the_ratings(example):
+    example.rebuild(max_pairs=1000)
+    summary = example.import_ratings([("heavy", str(item), 3) for item in range(5000)])
+    assert summary.added == 5000 and "--max-pairs" in summary.notes[-1]
+    assert example.status().pairs is None

@@ -1,0 +1,39 @@
+import os
+import shutil
+from importlib.util import find_spec
+
+import pytest
+
+from recsql import RecsqlError
+from recsql.selfjoin import spark
+from tests import oracle
+
+# CI installs both, and must not pass by skipping.
+AVAILABLE = (find_spec("pyspark") and shutil.which("java")) or os.environ.get("RECSQL_TEST_SPARK")
+
+
+@pytest.mark.skipif(not AVAILABLE, reason="needs the spark extra and Java")
+def test_separate_executors_store_the_same_rows_as_sqlite(empty, client, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+    monkeypatch.setattr(spark, "FILE_PAIRS", 100)
+    empty.import_ratings(oracle.random_ratings(80, 50, 12))
+    expected = client.execute("SELECT * FROM pairs").fetchall()
+    client.execute("DELETE FROM pairs")
+    scratch = tmp_path / "shared folder"
+    scratch.mkdir()
+    done = empty.rebuild("spark", master="local-cluster[2,1,1024]", scratch=scratch)
+    assert done.engine == "spark" and not [*scratch.iterdir()]
+    assert client.execute("SELECT * FROM pairs").fetchall() == expected
+
+
+def test_what_is_missing_is_named(example, monkeypatch, tmp_path):
+    monkeypatch.setattr(spark, "find_spec", lambda _: None)
+    with pytest.raises(RecsqlError, match=r"pip install \".\[spark\]\""):
+        example.rebuild("spark")
+    monkeypatch.setattr(spark, "find_spec", lambda _: True)
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    with pytest.raises(RecsqlError, match="needs Java"):
+        example.rebuild("spark")
+    monkeypatch.setattr(shutil, "which", lambda *_, **__: "java")
+    with pytest.raises(RecsqlError, match="needs --scratch"):
+        example.rebuild("spark", master="spark://127.0.0.1:7077")
