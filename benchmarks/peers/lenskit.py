@@ -11,7 +11,7 @@ from typing import Any
 import lenskit
 import pandas as pd
 from lenskit import batch
-from lenskit.data import from_interactions_df
+from lenskit.data import ItemList, from_interactions_df
 from lenskit.knn import ItemKNNScorer
 
 from benchmarks.peers import LENGTH, Peer, renamed
@@ -57,7 +57,7 @@ class Adapter(Peer):
                 asked.setdefault(user, []).append(keys[item])
         scores = {}
         for user, own in asked.items():
-            found = lenskit.score(self.model, self.keys[user], lenskit.ItemList(item_ids=own))
+            found = lenskit.score(self.model, self.keys[user], ItemList(item_ids=own))
             for key, score in zip(found.ids(), found.scores(), strict=True):
                 scores[user, str(key)] = float(score)
         return [scores.get(pair, nan) for pair in zip(users, items, strict=True)]
