@@ -9,7 +9,7 @@ from recsql.selfjoin import spark
 from tests import oracle
 
 # CI installs both, and must not pass by skipping.
-AVAILABLE = (find_spec("pyspark") and shutil.which("java")) or os.environ.get("RECSQL_TEST_SPARK")
+AVAILABLE = (find_spec("pyspark") and shutil.which("java")) or os.environ.get("RECSQL_TEST_ALL")
 
 
 @pytest.mark.skipif(not AVAILABLE, reason="needs the spark extra and Java")
