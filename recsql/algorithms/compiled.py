@@ -15,8 +15,11 @@ Number = float | np.float32
 _TURN = RLock()
 
 # For the parts of a kernel. Their sums may be reordered, which lets them use vector instructions;
-# the order is fixed when they are compiled, so results still repeat.
-inlined = njit(forceinline=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+# the order is fixed when they are compiled, so results still repeat. They allocate nothing, so they
+# go without reference counts (`_nrt`), which for views of rows took a third of the time.
+inlined = njit(
+    forceinline=True, _nrt=False, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy"
+)
 
 
 @inlined

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recsql.algorithms.compiled import Singles, one_blas_thread
+from recsql.algorithms.compiled import Singles, inlined, one_blas_thread
 from recsql.algorithms.folding import FactorCount, rating_model
 from recsql.algorithms.grades import standardized
 from recsql.algorithms.settings import Count, NonNegative, Positive
@@ -27,7 +27,7 @@ class Mf:
 
     factors: FactorCount = 32
     epochs: Count = 20
-    learning_rate: Positive = 0.04
+    learning_rate: Positive = 0.03
     regularization: NonNegative = 0.03  # on factors, for each rating
     damping: NonNegative = 3.0  # on factors and biases, for each user and item
     biases: bool = True
@@ -50,6 +50,14 @@ class Mf:
 def _train(
     users: Singles, items: Singles, cell: Cell, rate: float, penalties: Penalties, biases: bool
 ) -> None:
+    _sweep(users, items, cell, rate, penalties, biases)
+
+
+@inlined
+def _sweep(
+    users: Singles, items: Singles, cell: Cell, rate: float, penalties: Penalties, biases: bool
+) -> None:
+    """The loop stands apart from its kernel to go without reference counts."""
     raters, rated, targets, _ = cell
     for n in range(len(targets)):
         error = targets[n] - score(users[raters[n]], items[rated[n]])

@@ -6,6 +6,7 @@ data alone, never on the number of threads.
 """
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 
 from recsql.algorithms.compiled import Number, Singles, inlined
 from recsql.algorithms.folding import Learned
-from recsql.core.parallel import in_parallel
+from recsql.core import parallel
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings
 from recsql.errors import RecsqlError
 from recsql.progress import Progress
@@ -26,6 +27,7 @@ _BLOCK_ITEMS = 25  # enough for a block to stand for the catalogue when items ar
 _EPOCHS_A_DEAL = 20  # items are only compared within a block, so the blocks must change
 _FIRST_LENGTH = 0.1
 _DIVERGED = 1e3
+_ONE = np.float32(1)  # a plain 1 would widen the arithmetic to 64 bits
 
 
 class Schedule(Protocol):
@@ -111,10 +113,11 @@ def score(user: Singles, item: Singles) -> np.float32:
 @inlined
 def nudge(user: Singles, item: Singles, step: float, user_decay: float, item_decay: float) -> None:
     """Move both rows' factors `step` times along the score's gradient, less a share of each."""
+    keep_user, keep_item = _ONE - np.float32(user_decay), _ONE - np.float32(item_decay)
     for f in range(len(user) - LANE):
         p, q = user[f], item[f]
-        user[f] += np.float32(step) * q - np.float32(user_decay) * p
-        item[f] += np.float32(step) * p - np.float32(item_decay) * q
+        user[f] = keep_user * p + np.float32(step) * q
+        item[f] = keep_item * q + np.float32(step) * p
 
 
 @inlined
@@ -139,7 +142,7 @@ def learn(
 
 @inlined
 def sigmoid(x: Number) -> float:
-    return np.float32(1) / (np.float32(1) + np.exp(-x))
+    return _ONE / (_ONE + np.exp(-x))
 
 
 def descend(
@@ -156,20 +159,34 @@ def descend(
     The rate falls in a line from `learning_rate` toward 0, so that the last steps add no noise.
     With `by_user`, each user's ratings are next to each other in a cell.
     """
-    for epoch in range(schedule.epochs):
-        if epoch % _EPOCHS_A_DEAL == 0:
-            diagonals = _deal(ratings, targets.astype(np.float32), rng, by_user)
-        rate = np.float32(schedule.learning_rate * (1 - epoch / schedule.epochs))
-        for index in rng.permutation(len(diagonals)):
-            work = partial(train_cell, rate, int(rng.integers(2**62)))
-            list(in_parallel(work, diagonals[index]))
-        progress("Training", epoch + 1, schedule.epochs)
+
+    def train_rows(rounds: list[tuple[list[Cell], int]], rate: np.float32, rows: slice) -> None:
+        for cells, seed in rounds:
+            for cell in cells[rows]:
+                train_cell(rate, seed, cell)
+
+    # One pool for the whole descent: an epoch is over too soon to pay for starting threads.
+    threads = parallel.thread_count()
+    with ThreadPoolExecutor(threads) as pool:
+        for epoch in range(schedule.epochs):
+            if epoch % _EPOCHS_A_DEAL == 0:
+                diagonals = _deal(ratings, targets.astype(np.float32), rng, by_user)
+            size, rate = len(diagonals), schedule.learning_rate * (1 - epoch / schedule.epochs)
+            order, seeds = np.arange(size) ^ rng.integers(size), rng.integers(2**62, size=size)
+            rounds = [(diagonals[index], int(seeds[index])) for index in order]
+            # Over an aligned run of diagonals, an aligned run of rows keeps to the same columns.
+            # So a thread can do that much alone, with the items staying in its own cache.
+            run = max(size >> (threads - 1).bit_length(), 1)
+            runs = [slice(first, first + run) for first in range(0, size, run)]
+            for some in runs:
+                list(pool.map(partial(train_rows, rounds[some], np.float32(rate)), runs))
+            progress("Training", epoch + 1, schedule.epochs)
 
 
 def _deal(
     ratings: Ratings, targets: Singles, rng: np.random.Generator, by_user: bool
 ) -> list[list[Cell]]:
-    """The diagonals of a new grid."""
+    """The diagonals of a new grid, whose size is a power of two. Each has a cell for each row."""
     rated = np.flatnonzero(ratings.item_counts).astype(np.int32)
     most = min(np.sqrt(len(ratings) / _CELL_RATINGS), len(rated) / _BLOCK_ITEMS, 32)
     size = 2 ** int(np.log2(max(most, 1)))
@@ -188,7 +205,7 @@ def _deal(
         users, items = ratings.users[picked], ratings.items[picked]
         return Cell(users, items, targets[picked], catalogues[column])
 
-    return [[cell(row, (row + shift) % size) for row in range(size)] for shift in range(size)]
+    return [[cell(row, row ^ shift) for row in range(size)] for shift in range(size)]
 
 
 def _blocks(counts: Offsets, size: int, rng: np.random.Generator) -> NDArray[np.uint16]:

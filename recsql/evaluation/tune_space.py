@@ -68,6 +68,7 @@ _LADDERS: dict[str, dict[str, tuple[float, ...]]] = {
 _TRIALS: dict[Goal, int] = {"ranking": 44, "rating": 20}
 _FULL_SEARCH = 2_000_000  # the most work, in ratings, that still gets every trial
 _ROUNDS_WORK, _MOST_ROUNDS = 500_000, 5
+_PLENTY = 400_000  # ratings; holding out less keeps the best settings nearer those for all of them
 _ROW_WORK = 10  # a user or an item costs about as much as this many ratings
 _PAIRS_A_RATING = 2_000  # past this, comparing items costs far more than anything else
 _RANKED_PAIRS, _FEWEST_RANKED = 200_000_000, 2_000
@@ -84,7 +85,8 @@ def validation_masks(ratings: Ratings, goal: Goal, seed: int) -> list[Mask]:
     every user would take long, so only some users' ratings are held out.
     """
     rounds = min(max(_ROUNDS_WORK // _work(ratings), 1), _MOST_ROUNDS)
-    masks = [per_user(ratings, DEFAULT_SHARE, seed + number) for number in range(rounds)]
+    share = DEFAULT_SHARE if len(ratings) < _PLENTY else DEFAULT_SHARE / 2
+    masks = [per_user(ratings, share, seed + number) for number in range(rounds)]
     if goal == "rating":
         return masks
     users = np.random.default_rng(seed).permutation(np.flatnonzero(ratings.user_counts > 1))
@@ -103,6 +105,8 @@ def starts(goal: Goal) -> list[Algorithm]:
 def settings_to_vary(algorithm: Algorithm, ratings: Ratings) -> list[str]:
     name, pairs = name_of(algorithm), int(ratings.user_counts @ ratings.user_counts)
     if name in ("graph", "item-knn") and pairs > _PAIRS_A_RATING * len(ratings):
+        return []
+    if name == "bayes-mf" and _work(ratings) > _FULL_SEARCH:  # slow, and little to gain
         return []
     return list(_LADDERS.get(name, ()))
 

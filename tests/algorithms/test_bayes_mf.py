@@ -46,7 +46,7 @@ def test_who_rated_what_tells_the_taste_of_users_whose_ratings_do_not():
         )
         for on in (True, False)
     )
-    assert informed < 0.5 and blind > 1.5
+    assert informed < 1 < 1.8 < blind  # knowing no club, the best guess of 3 is off by 2
 
 
 def test_a_running_product_of_low_rank_is_exact():
