@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import RLock
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -17,9 +18,8 @@ _TURN = RLock()
 # For the parts of a kernel. Their sums may be reordered, which lets them use vector instructions;
 # the order is fixed when they are compiled, so results still repeat. They allocate nothing, so they
 # go without reference counts (`_nrt`), which for views of rows took a third of the time.
-inlined = njit(
-    forceinline=True, _nrt=False, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy"
-)
+_OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "_nrt": False}
+inlined = njit(forceinline=True, error_model="numpy", **_OPTIONS)
 
 
 @inlined
