@@ -1,12 +1,14 @@
 """Turns what callers pass into the ids, ratings and filters that the store takes."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Integral
+from os import PathLike
 from typing import Any, SupportsInt
 
 from sqlalchemy import Connection
 
 from recsql.errors import RecsqlError
-from recsql.readers import id_text
+from recsql.readers import ReadOptions, Source, id_text
 from recsql.store import catalogue
 from recsql.store.scores import Filter
 
@@ -36,8 +38,8 @@ def as_rating(value: Any) -> float:
 
 
 def as_length(n: int) -> int:
-    if n < 1:
-        raise RecsqlError(f"A list cannot hold {n} items. Ask for 1 or more.")
+    if not isinstance(n, Integral) or n < 1:
+        raise RecsqlError(f"A list cannot hold {n!r} items. Ask for a whole number from 1.")
     return min(int(n), LONGEST_LIST)
 
 
@@ -46,7 +48,24 @@ def as_item(connection: Connection, name: Id) -> catalogue.Item:
 
 
 def as_visitor(connection: Connection, ratings: Mapping[Any, float]) -> dict[catalogue.Item, float]:
-    return {as_item(connection, name): as_rating(rating) for name, rating in ratings.items()}
+    return {as_item(connection, name): as_rating(rating) for name, rating in dict(ratings).items()}
+
+
+def as_options(flags: Mapping[str, Any]) -> ReadOptions:
+    """The repeatable flags may be given one value, and `missing` a number."""
+    missing = tuple(map(str, _several(flags.get("missing"))))
+    return ReadOptions(**{**flags, "missing": missing, "drop": tuple(_several(flags.get("drop")))})
+
+
+def as_sources(sources: Iterable[Source]) -> list[Source]:
+    """A list of paths, as from a glob, stands for its files."""
+    found: list[Source] = []
+    for source in sources:
+        paths = isinstance(source, list) and source and isinstance(source[0], str | PathLike)
+        found += _several(source) if paths else [source]
+    if not found:
+        raise RecsqlError("There is nothing to import. Give a file, a data frame or rows.")
+    return found
 
 
 def as_filter(
@@ -71,4 +90,6 @@ def _item_ids(connection: Connection, names: Ids) -> set[str]:
 
 
 def _several(values: Any) -> list[Any]:
+    if values is None:
+        return []
     return [values] if isinstance(values, str) or not isinstance(values, Iterable) else [*values]

@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from recsql import readers
 from recsql.api import lists, predictions
-from recsql.api.arguments import Id, Ids, as_filter, as_id, as_item, as_length, as_rating
+from recsql.api.arguments import (
+    Id,
+    Ids,
+    as_filter,
+    as_id,
+    as_item,
+    as_length,
+    as_options,
+    as_rating,
+    as_sources,
+)
 from recsql.errors import RecsqlError
 from recsql.progress import Progress, silent
 from recsql.readers import ReadOptions, Source
@@ -73,15 +83,14 @@ class Recommender:
         """Add ratings from files, data frames or rows, all or none. See `ReadOptions`."""
         from recsql.store import importing
 
-        if not sources:
-            raise RecsqlError("There is nothing to import. Give a file, a data frame or rows.")
-        read = readers.read_ratings(sources, ReadOptions(**options), self._titles, self._progress)
+        given = as_sources(sources), as_options(options)
+        read = readers.read_ratings(*given, self._titles, self._progress)
         with self._database.writing(create=True) as connection:
             return importing.import_ratings(connection, read, replace, max_pairs, self._progress)
 
     def import_items(self, source: Source, **options: Any) -> ItemsSummary:
         """Add titles and tags."""
-        read = readers.read_items(source, ReadOptions(**options))
+        read = readers.read_items(source, as_options(options))
         with self._database.writing(create=True) as connection:
             return catalogue.import_items(connection, read)
 
@@ -163,13 +172,13 @@ class Recommender:
 
     def predict(self, user: Id, item: Id, *, model: str | None = None) -> Prediction:
         """The expected rating or, from a model that only ranks, its score."""
-        return self.predict_pairs([(user, item)], model=model)[0]
+        pair = as_id(user, "a user"), as_id(item, "an item")
+        with self._database.reading() as connection:
+            return predictions.predict(connection, [pair], model)[0]
 
-    def predict_pairs(
-        self, pairs: Iterable[tuple[Id, Id]], *, model: str | None = None
-    ) -> list[Prediction]:
-        """`predict` for each user and item, in order."""
-        asked = [(as_id(user, "a user"), as_id(item, "an item")) for user, item in pairs]
+    def predict_pairs(self, pairs: Source, *, model: str | None = None) -> list[Prediction]:
+        """`predict` for each user and item in a file, a data frame or rows, in order."""
+        asked = readers.read_pairs(pairs, ReadOptions())
         with self._database.reading() as connection:
             return predictions.predict(connection, asked, model)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -146,7 +147,7 @@ def _plan(
     models.require_changeable(connection, name)
     if name in ALGORITHMS and name != kind:
         raise RecsqlError(f"{name} is the name of another algorithm. Choose a different --name.")
-    return algorithm, name, seed
+    return algorithm, name, operator.index(seed)
 
 
 def _training_data(database: Database) -> Snapshot:

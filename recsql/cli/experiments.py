@@ -42,11 +42,14 @@ def start(recommender: Recommender, a: str, b: str, users: int, seed: int | None
     """
     recommender.start_experiment(a, b, users=users, seed=seed)
     low, worst = (100 * detectable(users, rate) for rate in (0.1, 0.5))
-    say(
-        f"Testing {a} against {b}. Log each list shown in `exposures`, each action in `events`.",
-        f"{users:,} users can detect a difference of about {low:.1f} points if 10% convert, "
-        f"or {worst:.1f} points if 50% do (four times in five).",
-    )
+    say(f"Testing {a} against {b}. Log each list shown in `exposures`, each action in `events`.")
+    if worst > 50:
+        say(f"{users:,} users are too few to detect any likely difference. Plan for hundreds.")
+    else:
+        say(
+            f"{users:,} users can detect a difference of about {low:.1f} points if 10% convert, "
+            f"or {worst:.1f} points if 50% do (four times in five)."
+        )
 
 
 @experiment.command()

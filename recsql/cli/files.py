@@ -100,6 +100,8 @@ def rate(recommender: Recommender, user: str, item: str, rating: Any) -> None:
     Example:
       recsql rate 7 3 4.5
     """
+    if unknown := [text for text in (user, item, rating) if text.startswith("--")]:
+        raise click.NoSuchOption(unknown[0])
     done = recommender.rate(user, item, rating)
     say(f"User {done.user_id} rated item {done.item_id}: {done.rating:.15g}.")
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from recsql import readers
 from recsql.cli.output import print_rows
 from recsql.cli.shared import (
     database_option,
@@ -71,6 +70,9 @@ def recommend(
     asking: Iterable[str | None] = users or [None]
     lists = [(user, recommender.recommend(user, ratings=visitor, **asked)) for user in asking]
     _print_lists(form, lists)
+    if not all(rows for _, rows in lists):
+        remedy = "" if asked["fallback"] else " --fallback popular fills short lists."
+        note(f"An empty list: no unrated item qualifies.{remedy}")
     _advise(recommender, lists, len(given))
 
 
@@ -79,8 +81,6 @@ def _advise(
 ) -> None:
     from recsql.api.lists import is_thin
 
-    if not all(rows for _, rows in lists):
-        note("An empty list: no unrated item qualifies. --fallback popular fills short lists.")
     if any(
         is_thin(rows, recommender.rating_count(user) if user else given) for user, rows in lists
     ):
@@ -129,12 +129,11 @@ def predict(
       recsql predict 7 6
     """
     if pairs is not None and user is None:
-        asked = readers.read_pairs(pairs, readers.ReadOptions())
+        rows = recommender.predict_pairs(pairs, model=model)
     elif pairs is None and user is not None and item is not None:
-        asked = [(user, item)]
+        rows = [recommender.predict(user, item, model=model)]
     else:
         raise click.UsageError("Give either USER ITEM or --pairs FILE.")
-    rows = recommender.predict_pairs(asked, model=model)
     print_rows(form, Prediction._fields, rows)
     if unscored := sum(row.score is None for row in rows):
         note(f"The model has no score for {unscored:,} of {len(rows):,}: it has nothing to go on.")
@@ -153,7 +152,10 @@ def similar(recommender: Recommender, item: str, n: int, model: str | None, form
     Example:
       recsql similar 1 -n 3
     """
-    _print_table(form, Neighbor._fields, recommender.similar(item, n, model=model), 1)
+    neighbors = recommender.similar(item, n, model=model)
+    _print_table(form, Neighbor._fields, neighbors, 1)
+    if not neighbors:
+        note(f"The model knows no neighbor of item {item}.")
 
 
 @click.command()
@@ -170,8 +172,7 @@ def explain(recommender: Recommender, user: str, item: str, model: str | None, f
       recsql explain 7 6
     """
     terms = recommender.explain(user, item, model=model)
-    if terms or form != "text":
-        _print_table(form, Term._fields, terms, 0)
+    _print_table(form, Term._fields, terms, 0)
     if not terms:
         note(f"The model has no score for user {user} and item {item}: it has nothing to go on.")
     elif form == "text":
@@ -180,10 +181,11 @@ def explain(recommender: Recommender, user: str, item: str, model: str | None, f
 
 def _print_table(form: str, columns: tuple[str, ...], rows: list[Any], asked: int) -> None:
     """For people, leave out empty columns, and the first few, which repeat what was asked."""
-    shown = range(len(columns))
-    if form == "text" and rows:
-        shown = [at for at in shown[asked:] if any(row[at] is not None for row in rows)]  # type: ignore[assignment]
-    print_rows(form, [columns[at] for at in shown], [[row[at] for at in shown] for row in rows])
+    shown = [*range(len(columns))]
+    if form == "text":
+        shown = [at for at in shown[asked:] if any(row[at] is not None for row in rows)]
+    if shown:
+        print_rows(form, [columns[at] for at in shown], [[row[at] for at in shown] for row in rows])
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -21,7 +22,10 @@ LEADERS = 12  # trials shown in the table for people
 
 
 def _liked(text: str) -> str | float:
-    return text if text == "any" else float(text)
+    try:
+        return text if text == "any" else float(text)
+    except ValueError:
+        raise click.BadParameter(f'"{text}" is neither a rating nor "any".') from None
 
 
 measuring_options = options(
@@ -60,7 +64,7 @@ def train(
     model = recommender.train(algorithm, pairs, name=name, seed=seed)
     say(f"Trained {model.name} on {count(model.trained_on or 0, 'rating')}: {model.spec}")
     if not model.default:
-        note(f"To make it the default, run: recsql use {model.name}")
+        note(f"To make it the default, run: recsql use {shlex.quote(model.name)}")
 
 
 @click.command()
@@ -139,6 +143,8 @@ def evaluate(recommender: Recommender, specs: tuple[str, ...], form: str, **give
     else:
         rows = [evaluation.row() for evaluation in found]
         print_rows(form, [*rows[0]], [[*row.values()] for row in rows], places=4)
+    if not found[0].users:
+        note("No test rating is relevant, so lists cannot be judged. Lower --liked.")
     _note_report(given["report"])
 
 
@@ -161,7 +167,11 @@ def _headlines(evaluation: Evaluation) -> list[str]:
     show_default=True,
     help="Better lists (nDCG) or better predictions (RMSE).",
 )
-@click.option("--trials", type=int, help="How many to try.  [default: by the size of the data]")
+@click.option(
+    "--trials",
+    type=int,
+    help="Models to try, besides baselines and blends.  [default: by the size of the data]",
+)
 @click.option("--use", is_flag=True, help="Make the winner the default model.")
 @measuring_options
 @with_recommender

@@ -56,6 +56,8 @@ def _delimited(
 
 def _objects(columns: Sequence[str], rows: Rows) -> Iterator[str]:
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=bytes.hex).encode
+    # Ad-hoc SQL may name two columns alike, and an object would keep only one.
+    columns = [f"{name}:{at}" if name in columns[:at] else name for at, name in enumerate(columns)]
     for row in rows:
         try:
             text = encode(dict(zip(columns, row, strict=True)))
@@ -102,7 +104,7 @@ def _plain(value: Any, places: int | None) -> str:
         case bool():
             return str(value).lower()
         case float() if places is not None:
-            return f"{value:z.{places}f}"
+            return f"{value:.2e}" if 0 < abs(value) < 10**-places else f"{value:z.{places}f}"
         case bytes():
             return value.hex()
     return str(value)

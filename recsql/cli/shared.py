@@ -34,9 +34,15 @@ class Group(click.Group):
         except OSError as error:
             if error.errno == errno.EPIPE:  # Click ends quietly on this one
                 raise
-            raise click.ClickException(printable(f"{error}.")) from error
+            raise click.ClickException(printable(_told(error))) from error
         finally:
             bar.clear()
+
+
+def _told(error: OSError) -> str:
+    place = f"{error.filename}: " if error.filename else ""
+    remedy = "Free some space" if error.errno == errno.ENOSPC else "Put that right"
+    return f"{place}{error.strerror or error}. {remedy} and try again."
 
 
 def _remember_database(ctx: click.Context, _: click.Parameter, path: str | None) -> None:

@@ -81,9 +81,8 @@ def item_to_rate(connection: Connection, name: str) -> str:
     """An item's id, which may be new. Words that nearly spell a title are taken for a slip."""
     if item := match_item(connection, name):
         return item.id
-    if not any(map(str.isdigit, name.partition("(")[0])) and (
-        near := _near_misses(connection, name)
-    ):
+    worded = " " in name or not any(map(str.isdigit, name))
+    if worded and (near := _near_misses(connection, name)):
         raise NotFoundError(
             f'No item has the id or title "{name}". {near} To add it as new, use import-items.'
         )

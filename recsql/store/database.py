@@ -26,8 +26,12 @@ class Database:
             raise RecsqlError(
                 f"This Python has SQLite {sqlite3.sqlite_version}. Install one with 3.37 or later."
             )
+        if str(path) == ":memory:":
+            raise RecsqlError(
+                "recsql needs a file. Give a path, in a temporary folder if you like."
+            )
         self.path = path
-        self._file = path.resolve()
+        self._file = path.expanduser().resolve()
         self._timeout = timeout
         self._ready = False
         self._wrote = False
@@ -88,6 +92,8 @@ class Database:
         )
         connection.execute("PRAGMA secure_delete = ON")  # what is forgotten leaves no trace
         connection.execute(f"PRAGMA threads = {min(os.cpu_count() or 1, 4)}")  # for large sorts
+        # Python notices Ctrl-C only while it runs Python, which a long statement never would.
+        connection.set_progress_handler(lambda: 0, 1_000_000)
         return connection
 
     @contextmanager
@@ -158,13 +164,15 @@ class Database:
             f"{self.path} is read-only. Make it and its folder writable, or work on a copy."
         )
 
-    def _told(self, error: BaseException | None) -> RecsqlError:
+    def _told(self, error: BaseException | None) -> BaseException:
         match _code(error):
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 return RecsqlError(
                     f"{self.path} is locked: another program has been writing to it for "
                     f"{self._timeout:g} s. Try again when it ends, or raise RECSQL_TIMEOUT."
                 )
+            case sqlite3.SQLITE_INTERRUPT:
+                return KeyboardInterrupt()
             case sqlite3.SQLITE_READONLY:
                 return self._read_only_error()
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
@@ -174,7 +182,7 @@ class Database:
             case sqlite3.SQLITE_CORRUPT:
                 cause = "it is damaged. Restore a backup"
             case sqlite3.SQLITE_CANTOPEN:
-                cause = "it cannot be opened. Check that --db names a file in a writable folder"
+                cause = "it cannot be opened. Check that its folder exists and that you may read and write both"
             case _:
                 cause = f"{error}. Nothing was changed"
         return RecsqlError(f"{self.path}: {cause}.")

@@ -26,7 +26,7 @@ def start(connection: Connection, a: str, b: str, users: int, seed: int | None) 
         raise RecsqlError(f"--users cannot be {users}. Plan for at least 2.")
     connection.exec_driver_sql(
         "INSERT INTO experiments (model_a, model_b, planned_users, coin) VALUES (?, ?, ?, ?)",
-        (a, b, users, Random(seed).randrange(1, COIN_STATES)),
+        (a, b, int(users), Random(seed).randrange(1, COIN_STATES)),
     )
 
 
@@ -39,7 +39,9 @@ def report(connection: Connection) -> ExperimentReport:
     """On the running experiment, or else the last."""
     latest = _latest(connection)
     if latest is None:
-        raise RecsqlError("There has been no experiment. Run `recsql experiment start A B`.")
+        raise RecsqlError(
+            "There is no experiment yet. Run `recsql experiment start A B --users N`."
+        )
     rows = connection.exec_driver_sql(sql("queries/experiment_arms"), latest._asdict())
     counts = {row.model: Count(*row) for row in rows}
     a, b = (counts.get(name, Count(name, 0, 0)) for name in (latest.model_a, latest.model_b))

@@ -1,5 +1,6 @@
 """Reads the ratings into arrays, numbered in id order, for training and for scoring in bulk."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -48,12 +49,26 @@ class Snapshot:
 
 
 def triples(connection: Connection) -> Triples:
-    """The ratings under their keys, in key order."""
-    # Each value fetched costs a Python object, so the users come as a count each.
-    query = "SELECT user_key, count(*) FROM keyed_ratings GROUP BY user_key ORDER BY user_key"
-    users, counts = bulk.fetch(connection, query, "ii")
-    query = "SELECT item_key, rating FROM keyed_ratings ORDER BY user_key, item_key"
-    return Triples(np.repeat(users, counts), *bulk.fetch(connection, query, "id"))
+    """The ratings under their keys."""
+    # Each value fetched costs a Python object, so stars and counts come as text: twice as fast.
+    blocks: list[tuple[NDArray[Any], ...]] = []
+    with connection.exec_driver_sql(sql("queries/packed_ratings")) as result:
+        for rows in result.partitions(1000):
+            users, counts, items, quarters = zip(*rows, strict=True)
+            values = _numbers(filter(None, quarters), np.int64) / 4
+            if len(values) < sum(counts):
+                blocks = []
+                break
+            keys = np.repeat(np.array(users, np.int32), counts)
+            blocks.append((keys, _numbers(items, np.int32), values))
+    if blocks:
+        return Triples(*map(np.concatenate, zip(*blocks, strict=True)))
+    query = "SELECT user_key, item_key, rating FROM keyed_ratings"
+    return Triples(*bulk.fetch(connection, query, "iid"))
+
+
+def _numbers(texts: Iterable[str], kind: type[np.integer[Any]]) -> NDArray[Any]:
+    return np.fromstring(",".join(texts), kind, sep=",")
 
 
 def key_tagged_items(connection: Connection) -> None:

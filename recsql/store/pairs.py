@@ -62,7 +62,9 @@ def max_pairs(connection: Connection, new: int | None = None) -> int:
     return int(connection.exec_driver_sql("SELECT max_pairs FROM state").scalar_one())
 
 
-def unstored_note(data: Size, limit: int) -> str:
+def _unstored_note(data: Size, limit: int) -> str:
+    if not limit:
+        return "No item pairs are stored (--max-pairs 0): use trained models."
     return (
         f"No item pairs are stored: there could be {data.most_pairs:,}, and --max-pairs is "
         f"{limit:,}. `distance` will be slow; trained models are unaffected (try `recsql tune "
@@ -133,7 +135,7 @@ def replacing(
         count = (_changes(connection) - before) // 2
     connection.exec_driver_sql("UPDATE state SET pairs_stored = ?", (stored,))
     definitions.create(connection)
-    unstored = RebuildSummary(None, None, [unstored_note(data, limit)])
+    unstored = RebuildSummary(None, None, [_unstored_note(data, limit)])
     outcome.append(RebuildSummary(count, name, []) if stored else unstored)
 
 

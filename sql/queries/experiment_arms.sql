@@ -1,12 +1,17 @@
 -- One row per arm of an experiment that has users. A user has converted if they had an event
--- between their first exposure and the experiment's end, both included.
+-- between their first exposure and the experiment's end, both included. A time in whole seconds
+-- stands for any instant of that second.
 SELECT
     assignments.model,
     count(*) AS users,
     sum(EXISTS (
         SELECT 1 FROM events
         WHERE events.user_id = assignments.user_id
-            AND events.acted_at BETWEEN assignments.exposed_at AND coalesce(:stopped_at, 1e999)
+            AND events.acted_at <= coalesce(:stopped_at, 1e999)
+            AND (
+                events.acted_at >= assignments.exposed_at
+                OR events.acted_at = CAST(assignments.exposed_at AS INTEGER)
+            )
     )) AS converted
 FROM assignments
 WHERE assignments.experiment_key = :experiment_key

@@ -75,6 +75,7 @@ def test_the_fallback_fills_short_lists_and_never_lists_a_rated_item(example):
         (lambda r: r.predict(7, 99), 'id or title "99"'),
         (lambda r: r.similar("Paper Baots"), 'Did you mean "Paper Boats'),
         (lambda r: r.rate(7, "Paper Baots", 3), 'Did you mean "Paper Boats'),
+        (lambda r: r.rate(7, "Paper Baots 2", 3), 'Did you mean "Paper Boats'),
         (lambda r: r.recommend(7, tags="dramma"), "Did you mean drama"),
         (lambda r: r.recommend(7, model="als"), "recsql train als"),
         (lambda r: r.forget(7, 1), "has not rated"),
@@ -179,3 +180,13 @@ def test_forgetting_a_user_leaves_no_trace_in_the_file(example, path, client):
     assert len(columns) == 6
     for table, column in columns:
         assert not client.execute(f"SELECT * FROM {table} WHERE {column} = {key}").fetchall()
+
+
+def test_arguments_may_come_in_the_forms_that_programs_have_them(empty, tmp_path):
+    files = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for file, rows in zip(files, ("a,4,99\n", "b,2,3\n"), strict=True):
+        file.write_text(f"user,x,y\n{rows}")
+    assert empty.import_ratings(files, wide=True, missing=99).added == 3
+    assert items(empty.recommend(ratings=[("x", 1)], tags=None, exclude=None)) == ["y"]
+    frame = pytest.importorskip("pandas").DataFrame({"item": ["y"], "user": ["a"]})
+    assert empty.predict_pairs(frame) == [("a", "y", 4)]

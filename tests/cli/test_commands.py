@@ -142,8 +142,8 @@ def test_wrong_usage_exits_with_two(run, example, command):
 )
 def test_sql_only_reads(run, example, tmp_path, statement):
     run("sql", statement, code=1)
-    query = "SELECT count(*) AS n, ':x' AS s, 1e999 AS far FROM ratings"
-    assert rows_of(run("sql", query, "--format", "json")) == [{"n": 35, "s": ":x", "far": None}]
+    query = "SELECT count(*) AS n, ':x' AS s, 1e999 AS s FROM ratings"
+    assert rows_of(run("sql", query, "--format", "json")) == [{"n": 35, "s": ":x", "s:2": None}]
     assert not (tmp_path / "other.db").exists()
 
 

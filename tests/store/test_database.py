@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -103,6 +104,14 @@ def test_a_full_disk_leaves_all_or_nothing(example, path, large):
     assert result.returncode == 1 and result.stderr.count("\n") == 1
     assert "disk is full" in result.stderr
     assert (example.status().ratings, example.check()) == (35, [])
+
+
+def test_ctrl_c_ends_a_long_statement(example):
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        example.sql(endless)
+    assert example.rate(7, 1, 3).rating == 3
 
 
 def test_a_locked_file_says_so_and_can_still_be_read(example, path, client):

@@ -46,12 +46,12 @@ def test_the_whole_loop_through_a_bare_connection(running, client):
 
 
 def test_an_event_counts_from_the_instant_of_the_first_exposure(running, client):
-    client.execute("INSERT INTO exposures VALUES (1, 100), (2, 100), (3, 100), (3, 300)")
+    client.execute("INSERT INTO exposures VALUES (1, 100), (2, 100), (3, 100), (3, 300), (5, 7.5)")
     client.execute(
-        "INSERT INTO events VALUES (1, 1, 99.999), (2, 1, 100), (3, 1, 200), (4, 1, 200)"
+        "INSERT INTO events VALUES (1, 1, 99.999), (2, 1, 100), (3, 1, 200), (4, 1, 200), (5, 1, 7)"
     )
     arms = running.experiment_report().arms
-    assert (sum(arm.users for arm in arms), sum(arm.converted for arm in arms)) == (3, 2)
+    assert (sum(arm.users for arm in arms), sum(arm.converted for arm in arms)) == (4, 3)
 
 
 def test_a_test_computes_one_user_with_one_model(running, client):
