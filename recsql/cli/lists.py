@@ -72,7 +72,7 @@ def recommend(
     _print_lists(form, lists)
     if not all(rows for _, rows in lists):
         remedy = "" if asked["fallback"] else " --fallback popular fills short lists."
-        note(f"An empty list: no unrated item qualifies.{remedy}")
+        note(f"An empty list: the model scores no unrated item that qualifies.{remedy}")
     _advise(recommender, lists, len(given))
 
 

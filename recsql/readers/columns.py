@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from recsql.errors import RecsqlError
 from recsql.readers import names
-from recsql.readers.cells import number, numbers
+from recsql.readers.cells import numbers
 from recsql.readers.header import Header
 from recsql.readers.options import ReadOptions
 from recsql.readers.table import is_empty
-from recsql.readers.times import is_date, look_like_times
+from recsql.readers.times import could_be_time, look_like_times
 
 _NAME_THEM = "Name the columns with --user, --item and --rating"
 
@@ -248,4 +248,4 @@ def _misplaced(header: Header, rating: int, what: str) -> RecsqlError:
 
 def _could_be_times(cells: list[object]) -> bool:
     filled = [cell for cell in cells if not is_empty(cell)][:20]
-    return not filled or any(number(cell) is not None or is_date(cell) for cell in filled)
+    return not filled or any(map(could_be_time, filled))

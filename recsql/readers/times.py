@@ -28,6 +28,7 @@ _DAY_AND_NAME = re.compile(r"(?:[a-z]+,? )?(\d\d?)\.?[- ]([a-z]{3})[a-z]*\.?[- ,
 _NAME_AND_DAY = re.compile(r"(?:[a-z]+,? )?([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})")
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?")
 _ISO_FORM = re.compile(rb"0000-00-00([T ]00:00:00(\.0{1,6})?Z?)?")
+_GROUPED = re.compile(r"\d{1,3}([,.'\s]\d{3}){2,}")
 _SPREADSHEET_EPOCH = 25569  # 1970-01-01, in a spreadsheet's count of days
 
 
@@ -75,7 +76,7 @@ class Times(Floats):
     def _seconds(self, cell: Any) -> float:
         if is_empty(cell) or str(cell).strip().lower() in _NO_TIME:
             return math.nan
-        value = number(cell)
+        value = _count(cell)
         if value is not None and not self._compact:
             if math.isinf(value):
                 raise BadCell(f"{quoted(cell)} is not a time")
@@ -88,6 +89,16 @@ class Times(Floats):
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
+def _count(cell: object) -> float | None:
+    """A number, also as a spreadsheet groups its digits: 964,982,703 is too long to be decimal."""
+    grouped = isinstance(cell, str) and _GROUPED.fullmatch(cell.strip())
+    return number(re.sub(r"\D", "", str(cell)) if grouped else cell)
+
+
+def could_be_time(cell: object) -> bool:
+    return _count(cell) is not None or is_date(cell)
+
+
 def is_date(cell: object) -> bool:
     return number(cell) is None and any(_moment(cell, order) for order in (True, False))
 
@@ -96,7 +107,7 @@ def look_like_times(cells: Sequence[object]) -> bool:
     """Whether most cells are dates, or Unix times from the 1980s to the 2030s."""
 
     def is_time(cell: object) -> bool:
-        value = number(cell)
+        value = _count(cell)
         if value is None:
             return is_date(cell)
         return any(5e8 < value / unit < 2.2e9 for unit in (1, 1e3, 1e6, 1e9))

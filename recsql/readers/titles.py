@@ -10,19 +10,24 @@ from functools import cached_property
 _YEAR = re.compile(r"\s*\((\d{4})(?:[-–]\d{0,4})?\)\s*$")
 _TRAILING_ARTICLE = re.compile(r"^(.+?), (the|an?|l[aeo]s?|el|il|der|die|das)( \(.*)?$")
 _OTHER_TITLES = re.compile(r" \(.*\)$")
+_UNSPOKEN = re.compile("[\u0300-\u036f'’]")  # accents and apostrophes
+_PUNCTUATION = re.compile(r"[-–—:;,.!?\"]")
 _SUGGESTIONS = 5
 
 
 def find_title(text: str, titles: Mapping[str, str]) -> list[str]:
-    """The ids of the items with this title: exactly, or else ignoring case, year and "The"."""
+    """The ids of the items with this title: exactly, or else by its words, less year and "The"."""
     return TitleIndex(titles).find(text)
 
 
 def suggest_titles(text: str, titles: Mapping[str, str]) -> list[str]:
-    """A few titles that contain the text or are spelled much like it, best first."""
+    """A few titles that contain the text or are spelled much like it.
+
+    Those that contain it come in the order of `titles`.
+    """
     wanted = _key(text)
     by_key = TitleIndex(titles).by_key
-    containing = sorted((key for key in by_key if wanted and wanted in key), key=len)
+    containing = [key for key in by_key if wanted and wanted in key]
     keys = containing[:_SUGGESTIONS] or get_close_matches(wanted, by_key, _SUGGESTIONS, 0.7)
     found = dict.fromkeys(titles[item] for key in keys for item in by_key[key])
     return list(found)[:_SUGGESTIONS]
@@ -61,10 +66,19 @@ class TitleIndex:
         items = self.by_key.get(key, [])
         same_year = [item for item in items if year and year_of(self.titles[item]) == year]
         items = same_year or items
-        return sorted([item for item in items if _key(self.titles[item]) == key] or items)
+        items = [item for item in items if _key(self.titles[item]) == key] or items
+        # "Heat" means Heat before it means The Heat.
+        return sorted(
+            [item for item in items if _plain(self.titles[item]) == _plain(text)] or items
+        )
+
+
+def _plain(title: str) -> str:
+    """Without year, case, accents or punctuation, and with a trailing article in front."""
+    plain = unicodedata.normalize("NFKD", _YEAR.sub("", title)).casefold()
+    plain = _TRAILING_ARTICLE.sub(r"\2 \1\3", " ".join(plain.split()))
+    return " ".join(_PUNCTUATION.sub(" ", _UNSPOKEN.sub("", plain)).split()) or plain
 
 
 def _key(title: str) -> str:
-    plain = unicodedata.normalize("NFKC", _YEAR.sub("", title)).casefold().replace("’", "'")
-    plain = _TRAILING_ARTICLE.sub(r"\2 \1\3", " ".join(plain.split()))
-    return plain.removeprefix("the ")
+    return _plain(title).removeprefix("the ")

@@ -90,7 +90,10 @@ def item_to_rate(connection: Connection, name: str) -> str:
 
 
 def _near_misses(connection: Connection, name: str) -> str:
-    near = [] if name.isdigit() else readers.suggest_titles(name, titles(connection))
+    if name.isdigit():
+        return ""
+    by_popularity = dict(connection.exec_driver_sql(sql("queries/popular_titles")).all())
+    near = readers.suggest_titles(name, by_popularity)
     return "Did you mean " + " or ".join(f'"{title}"' for title in near) + "?" if near else ""
 
 

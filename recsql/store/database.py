@@ -182,7 +182,7 @@ class Database:
             case sqlite3.SQLITE_CORRUPT:
                 cause = "it is damaged. Restore a backup"
             case sqlite3.SQLITE_CANTOPEN:
-                cause = "it cannot be opened. Check that its folder exists and that you may read and write both"
+                cause = "it cannot be opened. Check its folder, and your permissions on both"
             case _:
                 cause = f"{error}. Nothing was changed"
         return RecsqlError(f"{self.path}: {cause}.")

@@ -53,7 +53,8 @@ def import_ratings(
     else:
         _stage(connection, read, incoming)
         fates = _judge(connection, replace)
-        notes = _later_import(connection, fates, limit, max_pairs is not None, progress)
+        notes = [] if replace else _scale_notes(connection, read)
+        notes += _later_import(connection, fates, limit, max_pairs is not None, progress)
     with bulk.without_wiping(connection):
         connection.exec_driver_sql("DROP TABLE temp.incoming")
     return ImportSummary(
@@ -94,6 +95,18 @@ def _judge(connection: Connection, replace: bool) -> Counter[str]:
         connection.exec_driver_sql(sql("queries/add_outgoing"))
     rows = connection.exec_driver_sql("SELECT fate, count(*) FROM incoming GROUP BY fate")
     return Counter(dict(rows.all()))
+
+
+def _scale_notes(connection: Connection, read: RatingsRead) -> list[str]:
+    """Stars out of ten among stars out of five would skew every score without an error."""
+    low, high = float(read.values.min()), float(read.values.max())
+    parameters = {"low": low, "high": high}
+    if connection.exec_driver_sql(sql("queries/scale_covers"), parameters).scalar():
+        return []
+    return [
+        f"These ratings run from {low:g} to {high:g}, beyond all those stored before. "
+        "If they are on another scale, convert them and import them again."
+    ]
 
 
 def _first_import(

@@ -190,3 +190,18 @@ def test_arguments_may_come_in_the_forms_that_programs_have_them(empty, tmp_path
     assert items(empty.recommend(ratings=[("x", 1)], tags=None, exclude=None)) == ["y"]
     frame = pytest.importorskip("pandas").DataFrame({"item": ["y"], "user": ["a"]})
     assert empty.predict_pairs(frame) == [("a", "y", 4)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("heat", "1"), ("the heat", "2"), ("Amélie", "3"), ("godfather part II", "4")],
+)
+def test_a_title_is_found_as_people_type_it(example, client, typed, meant):
+    titles = [
+        "Heat (1995)",
+        "Heat, The (2013)",
+        "Amelie (Le destin) (2001)",
+        "Godfather: Part II, The",
+    ]
+    client.executemany("REPLACE INTO items VALUES (?, ?)", enumerate(titles, 1))
+    assert example.predict(7, typed).item_id == meant

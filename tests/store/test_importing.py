@@ -45,6 +45,12 @@ def test_the_later_rating_wins_across_imports(empty, client):
     assert [rating.rating for rating in empty.export()] == [1, 2, 2, 1]
 
 
+def test_a_time_with_grouped_digits_is_kept(empty, tmp_path):
+    (tmp_path / "r.csv").write_text('user,item,rating,timestamp\nu,a,1,"964,982,703"\n')
+    empty.import_ratings(tmp_path / "r.csv")
+    assert [*empty.export()] == [("u", "a", 1, 964982703)]
+
+
 def test_the_same_rating_made_again_moves_its_time(empty):
     for time, kept in (1700000200, 1700000200), (1700000100, 1700000200), (1700000300, 1700000300):
         empty.import_ratings([("u", "a", 1, time)])
@@ -57,6 +63,11 @@ def test_a_small_import_neither_measures_nor_rebuilds_the_rest(empty, client, mo
         monkeypatch.delattr(pairs, name)
     assert empty.import_ratings([("1", "new", 3), ("new", "2", 4)]).added == 2
     assert_pairs_are_true(client)
+
+
+def test_ratings_beyond_the_stored_scale_get_a_note(example):
+    assert "beyond" not in example.import_ratings([("a", "1", 1), ("a", "2", 5)]).notes[-1]
+    assert "from 2 to 9, beyond" in example.import_ratings([("b", "1", 2), ("b", "2", 9)]).notes[-1]
 
 
 def test_replace_keeps_titles_and_models_and_refuses_nothing(example):
