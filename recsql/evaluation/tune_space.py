@@ -69,6 +69,7 @@ _TRIALS: dict[Goal, int] = {"ranking": 44, "rating": 20}
 _FULL_SEARCH = 2_000_000  # the most work, in ratings, that still gets every trial
 _ROUNDS_WORK, _MOST_ROUNDS = 500_000, 5
 _PLENTY = 400_000  # ratings; holding out less keeps the best settings nearer those for all of them
+_PLENTY_A_USER = 100  # so that a tenth can still fill a list
 _ROW_WORK = 10  # a user or an item costs about as much as this many ratings
 _PAIRS_A_RATING = 2_000  # past this, comparing items costs far more than anything else
 _RANKED_PAIRS, _FEWEST_RANKED = 200_000_000, 2_000
@@ -85,7 +86,8 @@ def validation_masks(ratings: Ratings, goal: Goal, seed: int) -> list[Mask]:
     every user would take long, so only some users' ratings are held out.
     """
     rounds = min(max(_ROUNDS_WORK // _work(ratings), 1), _MOST_ROUNDS)
-    share = DEFAULT_SHARE if len(ratings) < _PLENTY else DEFAULT_SHARE / 2
+    plenty = len(ratings) >= max(_PLENTY, _PLENTY_A_USER * np.count_nonzero(ratings.user_counts))
+    share = DEFAULT_SHARE / 2 if plenty else DEFAULT_SHARE
     masks = [per_user(ratings, share, seed + number) for number in range(rounds)]
     if goal == "rating":
         return masks
