@@ -29,7 +29,7 @@ class Distance:
         if bound > MOST_PAIRS:
             raise RecsqlError(
                 f"`distance` could have {bound:,} pairs here, and at most {MOST_PAIRS:,} are held "
-                "in memory. Choose a trained model, such as item-knn."
+                "in memory. Choose a trained model, such as als."
             )
         counts = np.zeros(ratings.n_items, np.int64)
         others, weights, co_raters = [], [], []

@@ -18,7 +18,7 @@ from recsql.store import catalogue, models, ratings, scores
 from recsql.store.scores import Entry, Filter, Request
 
 if TYPE_CHECKING:
-    from recsql.api.arrays import WarmModel
+    from recsql.api.warm import WarmModel
 
 WARM_AFTER = 0.25  # seconds spent on a model's lists in SQL, after which loading it will pay
 FEW_CO_RATERS = 2  # for each of the user's ratings
@@ -45,7 +45,7 @@ class Lister:
 
     def _warmed(self, request: Request) -> WarmModel | None:
         """None while another thread loads: SQL answers sooner than waiting would."""
-        from recsql.api.arrays import WarmModel
+        from recsql.api.warm import WarmModel
 
         warm = self._warm.get(request.model.key)
         if warm and warm.header == request.model:  # retraining changes the header

@@ -19,7 +19,7 @@ def predict(
     item = cache(partial(catalogue.find_item, connection))
     asked = [(request(user), item(name)) for user, name in pairs]
     if len(asked) >= MANY_PAIRS:
-        from recsql.api.arrays import Everyone
+        from recsql.api.everyone import Everyone
 
         found = Everyone(connection, model).predict([(r.user_id, i.id) for r, i in asked])
     else:

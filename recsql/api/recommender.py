@@ -154,7 +154,7 @@ class Recommender:
         fallback: Fallback = None,
     ) -> Iterator[Recommendation]:
         """Every user's list, computed in blocks as it is consumed."""
-        from recsql.api.arrays import all_lists
+        from recsql.api.everyone import all_lists
 
         with self._database.reading() as connection:
             asked = (

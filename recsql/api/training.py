@@ -102,6 +102,7 @@ def tune(
     if write_report:
         best = [trial.spec for trial in found.leaderboard if trial.value is not None][:REPORTED]
         contenders = _contenders(best, {})
+        shared["liked"] = found.liked
         results = evaluation.evaluate(contenders, data.ratings, test=found.validation, **shared)
         write_report(results, data.ratings)
     # A bare algorithm name could mean a stored model, so one with no settings gets them all.

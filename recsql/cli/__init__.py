@@ -1,6 +1,8 @@
 """The `recsql` command: a thin layer that parses arguments, calls the API and prints."""
 
 import gc
+import io
+import sys
 
 import click
 
@@ -30,6 +32,11 @@ def main() -> None:
     # Most of what a command allocates is modules that live until it ends. Collecting them over
     # and over, and once more on the way out, would take a fifth of a short command's time.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A redirected result is UTF-8, as `import` expects; a terminal shows what it can.
+        sys.stdout.reconfigure(
+            encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace"
+        )
     try:
         cli(prog_name="recsql", windows_expand_args=False)
     finally:

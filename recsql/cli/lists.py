@@ -146,7 +146,7 @@ def predict(
 @format_option()
 @with_recommender
 def similar(recommender: Recommender, item: str, n: int, model: str | None, form: str) -> None:
-    """List an item's nearest neighbors, and how many users rated both.
+    """List an item's nearest neighbors, with the evidence.
 
     \b
     Example:
@@ -193,7 +193,7 @@ def _print_table(form: str, columns: tuple[str, ...], rows: list[Any], asked: in
 @format_option()
 @database_option
 def solve(file: str, form: str) -> None:
-    """Answer a file in the contest format, or stdin, on a throwaway database.
+    """Answer a contest file, or stdin, storing nothing.
 
     \b
     Example:

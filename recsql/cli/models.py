@@ -52,7 +52,7 @@ def train(
     settings: tuple[str, ...],
     seed: int | None,
 ) -> None:
-    """Train an algorithm and store the model, or refit a stored model.
+    """Train and store a model, or refit a stored one.
 
     \b
     Example:
@@ -71,13 +71,19 @@ def train(
 @format_option()
 @with_recommender
 def models(recommender: Recommender, form: str) -> None:
-    """List the stored models, how stale each is, and the algorithms on offer.
+    """List the stored models and the algorithms on offer.
+
+    changes_since counts the ratings written or deleted since a model was trained. Formats other
+    than text give its settings too.
 
     \b
     Example:
       recsql models
     """
-    print_rows(form, StoredModel._fields, recommender.models())
+    stored = recommender.models()
+    if form == "text":
+        stored = [model._replace(spec=model.spec.partition(":")[0]) for model in stored]
+    print_rows(form, StoredModel._fields, stored)
     if form == "text":
         say("")
         print_rows(form, ("algorithm", "what it does"), ALGORITHMS.items())
@@ -127,7 +133,7 @@ def drop(recommender: Recommender, name: str) -> None:
 @measuring_options
 @with_recommender
 def evaluate(recommender: Recommender, specs: tuple[str, ...], form: str, **given: Any) -> None:
-    """Measure algorithms or stored models on hidden ratings, beside popular and bias.
+    """Measure models on hidden ratings, beside two baselines.
 
     \b
     Example:
@@ -176,7 +182,7 @@ def _headlines(evaluation: Evaluation) -> list[str]:
 @measuring_options
 @with_recommender
 def tune(recommender: Recommender, form: str, **given: Any) -> None:
-    """Find the best algorithm and settings for your data, and store it as "tuned".
+    """Find the best model for your data; store it as "tuned".
 
     \b
     Example:

@@ -61,7 +61,7 @@ def status(recommender: Recommender, form: str) -> None:
 @click.command()
 @with_recommender
 def check(recommender: Recommender) -> None:
-    """Check that the stored similarities equal the self-join of the ratings.
+    """Check the stored similarities against the ratings.
 
     \b
     Example:

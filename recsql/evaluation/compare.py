@@ -43,7 +43,7 @@ def evaluate(
     The test part is the ratings that `test` marks, each of some `folds` (five by default), a
     `holdout` share of each user's ratings or, with `by_time`, that share of the latest ratings.
     """
-    _check(k, liked, gain)
+    check_measures(k, liked, gain)
     tests = held_out(ratings, test=test, folds=folds, holdout=holdout, by_time=by_time, seed=seed)
     found: dict[str, list[dict[str, Any]]] = {name: [] for name in algorithms}
     steps = len(tests) * len(algorithms)
@@ -85,7 +85,7 @@ def measure(model: Model, split: Split, k: int, gain: Gain) -> dict[str, Any]:
     return figures
 
 
-def _check(k: int, liked: Liked | None, gain: Gain) -> None:
+def check_measures(k: int, liked: Liked | None, gain: Gain) -> None:
     if not 1 <= k <= _LONGEST_LIST:
         raise RecsqlError(f"-k cannot be {k}. Give a list length from 1 to {_LONGEST_LIST:,}.")
     if liked not in (None, "any") and not (isinstance(liked, Real) and math.isfinite(liked)):

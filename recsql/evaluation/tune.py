@@ -19,7 +19,7 @@ from recsql.core.ratings import Mask, Ratings
 from recsql.core.shapes import Model
 from recsql.errors import RecsqlError
 from recsql.evaluation import tune_space as space
-from recsql.evaluation.compare import _check
+from recsql.evaluation.compare import check_measures
 from recsql.evaluation.objectives import ndcg, rmse
 from recsql.evaluation.results import Liked
 from recsql.evaluation.splits import Split, default_liked
@@ -70,7 +70,7 @@ def tune(
         raise RecsqlError(f"--for cannot be {goal!r}. Give ranking or rating.")
     if trials is not None and trials < 1:
         raise RecsqlError(f"--trials cannot be {trials}. Give 1 or more.")
-    _check(k, liked, "binary")
+    check_measures(k, liked, "binary")
     check_seed(seed)
     if not len(ratings):
         raise RecsqlError("There are no ratings to tune on. Import some first.")

@@ -86,7 +86,8 @@ def validation_masks(ratings: Ratings, goal: Goal, seed: int) -> list[Mask]:
     every user would take long, so only some users' ratings are held out.
     """
     rounds = min(max(_ROUNDS_WORK // _work(ratings), 1), _MOST_ROUNDS)
-    plenty = len(ratings) >= max(_PLENTY, _PLENTY_A_USER * np.count_nonzero(ratings.user_counts))
+    active = int(np.count_nonzero(ratings.user_counts))
+    plenty = len(ratings) >= max(_PLENTY, _PLENTY_A_USER * active)
     share = DEFAULT_SHARE / 2 if plenty else DEFAULT_SHARE
     masks = [per_user(ratings, share, seed + number) for number in range(rounds)]
     if goal == "rating":

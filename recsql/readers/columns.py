@@ -10,6 +10,7 @@ from recsql.readers.options import ReadOptions
 from recsql.readers.table import is_empty
 from recsql.readers.times import could_be_time, look_like_times
 
+_DISLIKES = {"dislike", "disliked", "unlike", "down", "downvote", "thumbsdown", "negative"}
 _NAME_THEM = "Name the columns with --user, --item and --rating"
 
 Columns = dict[names.Role, int]
@@ -158,6 +159,13 @@ def _refuse_unnamed_ratings(choice: _Choice) -> None:
             f"Pass --rating {found[0] + 1} to use them, or "
             f"{' '.join(f'--drop {index + 1}' for index in found[:5])} to read rows as likes."
         )
+    for index in choice.free:
+        for cell in header.cells(index):
+            if names.plain(str(cell)) in _DISLIKES:
+                raise header.table.error(
+                    f'there is no rating column, but {header.label(index)} holds "{cell}", so not '
+                    f"every row is a like. Turn it into numbers, or pass --drop {index + 1}."
+                )
 
 
 def _by_position(choice: _Choice, ids: list[names.Role], ids_only: bool) -> None:

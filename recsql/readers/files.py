@@ -54,6 +54,9 @@ def unpack(source: str | os.PathLike[str] | io.IOBase, content: Content, stack: 
         raise RecsqlError(
             f"{name}: it is damaged or cut short ({error}). Fetch it again."
         ) from None
+    except IsADirectoryError:
+        example = Path(name, f"{content}.csv")
+        raise RecsqlError(f"{name} is a folder. Name a file in it, such as {example}.") from None
     except OSError as error:
         raise RecsqlError(
             f"{name}: {error.strerror or error}. Check the path and the file."

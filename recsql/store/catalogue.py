@@ -92,8 +92,8 @@ def item_to_rate(connection: Connection, name: str) -> str:
 def _near_misses(connection: Connection, name: str) -> str:
     if name.isdigit():
         return ""
-    by_popularity = dict(connection.exec_driver_sql(sql("queries/popular_titles")).all())
-    near = readers.suggest_titles(name, by_popularity)
+    by_popularity = connection.exec_driver_sql(sql("queries/popular_titles")).all()
+    near = readers.suggest_titles(name, dict(by_popularity))
     return "Did you mean " + " or ".join(f'"{title}"' for title in near) + "?" if near else ""
 
 

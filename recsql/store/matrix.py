@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from recsql.core.ratings import Indices, Ratings
+from recsql.core.ratings import Indices, Mask, Ratings
 from recsql.resources import sql
 from recsql.selfjoin import Triples
 from recsql.store import bulk
+from recsql.store.scores import Filter
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,18 @@ class Numbering:
     def of_keys(self, keys: NDArray[Any]) -> Indices:
         """The number of each key, or -1 for one that has none."""
         return self._of_key.take(keys, mode="clip")
+
+    def ids_of(self, numbers: Indices) -> list[str]:
+        return [self.ids[number] for number in numbers.tolist()]
+
+    def allowed(self, wanted: Filter) -> Mask | None:
+        """Which of them a filter lets through; None for all."""
+        if wanted.only is None and not wanted.exclude:
+            return None
+        allowed = np.full(len(self), wanted.only is None)
+        for ids, value in (wanted.only or (), True), (wanted.exclude, False):
+            allowed[[self.of_id[id_] for id_ in ids if id_ in self.of_id]] = value
+        return allowed
 
 
 @dataclass(frozen=True, eq=False)

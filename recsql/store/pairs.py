@@ -142,7 +142,7 @@ def replacing(
 def check(connection: Connection, progress: Progress) -> list[str]:
     """What differs from `ratings` and `item_pairs`, a line each; nothing if all is well."""
     if wrong := connection.exec_driver_sql(sql("queries/count_unmirrored")).scalar():
-        return [f"{wrong:,} ratings were written without the triggers."]
+        return [f"Ratings written without the triggers: {wrong:,}."]
     if not definitions.pairs_are_stored(connection):
         return []
     checked = wrong = 0
@@ -155,7 +155,7 @@ def check(connection: Connection, progress: Progress) -> list[str]:
                 checked += len(found[0])
                 wrong += _differences(pairs, Pairs(*found))
     wrong += connection.exec_driver_sql("SELECT count(*) FROM pairs").scalar_one() - checked
-    return [f"{wrong:,} rows of `similarity` differ from `item_pairs`."] if wrong else []
+    return [f"Rows of `similarity` that differ from `item_pairs`: {wrong:,}."] if wrong else []
 
 
 def _differences(true: Pairs, found: Pairs) -> int:

@@ -79,7 +79,7 @@ class Request:
         if rows > MOST_UNSTORED_ROWS:
             raise RecsqlError(
                 "This request is too large for `distance` without stored pairs. Use a trained "
-                "model (recsql train item-knn, then recsql use item-knn), or store the pairs "
+                "model (recsql train als, then recsql use als), or store the pairs "
                 "(recsql rebuild --max-pairs N)."
             )
 

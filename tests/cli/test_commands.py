@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -47,6 +48,13 @@ def test_a_bad_row_stops_the_import_and_creates_nothing(run, path):
     assert 'bad-rating.csv, line 12: "four"' in error and not path.exists()
     result = run("import", INPUTS / "bad-rating.csv", "--skip-bad-rows")
     assert result.stdout == "34 ratings added, 1 skipped.\n"
+
+
+def test_dislikes_are_not_taken_for_likes_nor_a_folder_for_a_file(run):
+    events = "user,item,event\nann,tea,like\nann,jam,Dislike\n"
+    assert 'holds "Dislike"' in run("import", "-", stdin=events, code=1).stderr
+    assert run("import", "-", "--drop", "event", stdin=events).stdout == "2 ratings added.\n"
+    assert "is a folder" in run("import", INPUTS, code=1).stderr
 
 
 def test_a_personal_export_finds_its_items_by_title(run):
@@ -189,6 +197,13 @@ def test_every_command_has_an_example_in_its_help(run):
     groups = [[name] for name in cli.commands]
     for command in groups + [["experiment", name] for name in cli.commands["experiment"].commands]:
         assert f"recsql {' '.join(command)}" in run(*command, "--help").stdout.split("Example:")[1]
+
+
+def test_redirected_output_is_utf8_whatever_the_locale(example, path):
+    example.rate("é", "東京", 3)
+    command = [sys.executable, "-m", "recsql", "export", "--db", path]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "é,東京".encode() in subprocess.check_output(command, env=environment, cwd=ROOT)
 
 
 def test_a_list_loads_no_heavy_library(example, path):

@@ -39,7 +39,7 @@ def test_stdin_plain_or_compressed(monkeypatch, pack):
 
 def test_files_that_cannot_be_read(file):
     assert "No such file" in refusal("absent.csv")
-    assert "directory" in refusal(".")
+    assert "is a folder" in refusal(".")
     assert "cut short" in refusal(file(gzip.compress(CSV)[:-9]))
     assert "cut short" in refusal(file(zipped({"a.csv": CSV})[:-30]))
     assert "Parquet" in refusal(file(b"PAR1\x15\0\0\0"))

@@ -60,17 +60,20 @@ def test_the_size_of_the_data_chooses_the_engine(example, client):
 @pytest.mark.parametrize(
     ("damage", "found"),
     [
-        ("UPDATE pairs SET sum_sq_diff = sum_sq_diff + 1e-6 WHERE item_key = 1", "5 rows"),
-        ("UPDATE pairs SET co_raters = 99 WHERE item_key = 1 AND other_key = 2", "1 rows"),
-        ("DELETE FROM pairs WHERE item_key = 6", "5 rows"),
-        ("INSERT INTO pairs VALUES (2, 2, 1, 0), (99, 1, 1, 0)", "2 rows"),
-        ("DROP TRIGGER rating_after_insert; INSERT INTO ratings VALUES (7, 9, 1, 0)", "1 ratings"),
+        ("UPDATE pairs SET sum_sq_diff = sum_sq_diff + 1e-6 WHERE item_key = 1", "item_pairs`: 5."),
+        ("UPDATE pairs SET co_raters = 99 WHERE item_key = 1 AND other_key = 2", "item_pairs`: 1."),
+        ("DELETE FROM pairs WHERE item_key = 6", "item_pairs`: 5."),
+        ("INSERT INTO pairs VALUES (2, 2, 1, 0), (99, 1, 1, 0)", "item_pairs`: 2."),
+        (
+            "DROP TRIGGER rating_after_insert; INSERT INTO ratings VALUES (7, 9, 1, 0)",
+            "triggers: 1.",
+        ),
     ],
 )
 def test_check_finds_damage_and_rebuild_mends_it(example, client, damage, found):
     assert example.check() == []
     client.executescript(damage)
-    assert example.check()[0].startswith(found)
+    assert example.check()[0].endswith(found)
     example.rebuild()
     assert example.check() == []
     assert_pairs_are_true(client)
@@ -104,7 +107,7 @@ def test_past_max_pairs_nothing_is_stored_and_answers_stay_exact(empty, client):
 def test_a_large_request_without_pairs_is_refused_with_the_remedies(example, monkeypatch):
     example.rebuild(max_pairs=0)
     monkeypatch.setattr(scores, "MOST_UNSTORED_ROWS", 50)
-    with pytest.raises(RecsqlError, match="train item-knn.*--max-pairs"):
+    with pytest.raises(RecsqlError, match="train als.*--max-pairs"):
         example.recommend(7)
     example.train("bias")
     assert len(example.recommend(7, model="bias")) == 3

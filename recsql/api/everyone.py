@@ -1,6 +1,6 @@
-"""Lists and predictions by the array scorers, for where SQL would be asked too often."""
+"""Lists and predictions for many users at once, by the array scorers."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby, repeat
 from math import isnan
@@ -10,39 +10,15 @@ import numpy as np
 from sqlalchemy import Connection
 
 from recsql.api.lists import filled
-from recsql.core.ratings import Indices, Mask, Ratings
+from recsql.core.ratings import Indices, Mask
 from recsql.core.scoring import Scorer
 from recsql.core.shapes import Similarities
 from recsql.progress import Progress
 from recsql.rows import Recommendation
 from recsql.store import catalogue, load_model, matrix, models, scores
-from recsql.store.matrix import Numbering
-from recsql.store.scores import Entry, Filter, Request
+from recsql.store.scores import Entry, Filter
 
 BLOCK_ROWS = 100_000  # of lists, held in memory at once
-
-
-class WarmModel:
-    """Item weights in memory. Each request still reads the user's ratings as they are now."""
-
-    def __init__(self, connection: Connection, header: models.Header) -> None:
-        self.header = header
-        self.items = matrix.numbering(connection, "item", spare=True)
-        self.model = load_model.item_weights(connection, header.key, self.items)
-
-    def top(self, request: Request, n: int, wanted: Filter) -> list[Entry]:
-        rated = request.rated()
-        # Items newer than the model all take the spare last number, which has no weights.
-        items = self.items.of_keys(np.fromiter(rated, int)) % len(self.items)
-        order = np.argsort(items)
-        values = np.fromiter(rated.values(), float)[order]
-        one = Ratings(np.zeros(len(items), np.int32), items[order], values, 1, len(self.items))
-        found = Scorer(self.model, one).lists([0], n, _allowed(self.items, wanted))
-        ids = [self.items.ids[item] for item in found.items.tolist()]
-        titles = catalogue.titles(request.connection, ids)
-        return [
-            *map(Entry, ids, found.scores.tolist(), found.support.tolist(), map(titles.get, ids))
-        ]
 
 
 class Everyone:
@@ -78,7 +54,7 @@ class Everyone:
         progress: Progress,
     ) -> Iterator[Recommendation]:
         """Every user's list, in id order. `popular`, if given, fills short ones."""
-        allowed, count = _allowed(self.data.items, wanted), len(self.data.users)
+        allowed, count = self.data.items.allowed(wanted), len(self.data.users)
         step = max(BLOCK_ROWS // min(n, len(self.data.items) + 1), 1)
         for start in range(0, count, step):
             users = np.arange(start, min(start + step, count), dtype=np.int32)
@@ -106,10 +82,10 @@ class Everyone:
         found: dict[str | None, list[Recommendation]] = {}
         for name, scorer in self.scorers.items():
             lists = scorer.lists(users[self.serving[users] == name], n, allowed)
-            ids = _ids(self.data.items, lists.items)
+            ids = self.data.items.ids_of(lists.items)
             rows = map(
                 Recommendation,
-                _ids(self.data.users, lists.users),
+                self.data.users.ids_of(lists.users),
                 lists.ranks.tolist(),
                 ids,
                 lists.scores.tolist(),
@@ -122,7 +98,9 @@ class Everyone:
 
     def _rated(self, user: int) -> list[str]:
         ratings = self.data.ratings
-        return _ids(self.data.items, ratings.items[ratings.starts[user] : ratings.starts[user + 1]])
+        return self.data.items.ids_of(
+            ratings.items[ratings.starts[user] : ratings.starts[user + 1]]
+        )
 
 
 def all_lists(
@@ -139,19 +117,3 @@ def all_lists(
         popular = [entry for entry in scores.popular(connection) if wanted.allows(entry.item_id)]
     titles = catalogue.titles(connection)
     return Everyone(connection, model).lists(n, wanted, titles, popular, progress)
-
-
-def _ids(numbering: Numbering, numbers: Indices) -> list[str]:
-    return [numbering.ids[number] for number in numbers.tolist()]
-
-
-def _allowed(items: Numbering, wanted: Filter) -> Mask | None:
-    def numbers(ids: Iterable[str]) -> list[int]:
-        return [items.of_id[id_] for id_ in ids if id_ in items.of_id]
-
-    if wanted.only is None and not wanted.exclude:
-        return None
-    allowed = np.full(len(items), wanted.only is None)
-    allowed[numbers(wanted.only or ())] = True
-    allowed[numbers(wanted.exclude)] = False
-    return allowed
