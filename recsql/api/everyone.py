@@ -10,8 +10,8 @@ import numpy as np
 from sqlalchemy import Connection
 
 from recsql.api.lists import filled
+from recsql.core.parallel import compiler_starting
 from recsql.core.ratings import Indices, Mask
-from recsql.core.scoring import Scorer
 from recsql.core.shapes import Similarities
 from recsql.progress import Progress
 from recsql.rows import Recommendation
@@ -26,7 +26,10 @@ class Everyone:
 
     def __init__(self, connection: Connection, model: str | None) -> None:
         chosen = models.find(connection, model)
-        self.data = data = matrix.snapshot(connection)
+        with compiler_starting():
+            self.data = data = matrix.snapshot(connection)
+        from recsql.core.scoring import Scorer
+
         served = models.served(connection) if model is None else {}
         self.serving = np.array([served.get(id_, chosen.name) for id_ in data.users.ids], object)
         headers = {name: models.find(connection, name) for name in set(self.serving)}

@@ -5,7 +5,9 @@ from __future__ import annotations
 import operator
 import os
 import shlex
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
@@ -17,6 +19,7 @@ from sqlalchemy import Connection
 
 from recsql import algorithms, readers
 from recsql.algorithms import ALGORITHMS, Algorithm
+from recsql.core.parallel import compiler_starting
 from recsql.core.ratings import Indices, Mask, Ratings
 from recsql.errors import RecsqlError
 from recsql.progress import Progress
@@ -52,7 +55,9 @@ def train(
     """Returns the name under which the model is stored."""
     with database.reading() as connection:
         algorithm, name, seed = _plan(connection, spec, settings, name, seed)
-    _fit_and_save(database, _training_data(database), algorithm, name, seed, progress)
+    with compiler_starting() if "numba" in sys.modules else nullcontext():  # baselines need none
+        data = _training_data(database)
+    _fit_and_save(database, data, algorithm, name, seed, progress)
     return name
 
 

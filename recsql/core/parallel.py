@@ -7,6 +7,8 @@ application do. Kernels here release the GIL and run on an ordinary thread pool 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -26,6 +28,27 @@ def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
         return njit(cache=True, **options)(function)
     except RuntimeError:  # neither the package's directory nor the user's cache can be written
         return njit(**options)(function)
+
+
+@contextmanager
+def compiler_starting() -> Iterator[None]:
+    """Load Numba on another core, which takes a third of a second, while the block waits on I/O.
+
+    The block must not import Numba: two threads importing one package can each see half of it.
+    """
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(_run_a_kernel)
+        yield
+
+
+@cache
+def _run_a_kernel() -> None:
+    kernel(_nothing)()
+
+
+def _nothing() -> int:
+    return 0
 
 
 def thread_count() -> int:

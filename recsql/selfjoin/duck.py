@@ -14,7 +14,7 @@ from recsql.selfjoin import Pairs, Triples
 
 BLOCK_PAIRS = 200_000
 MOST_BLOCKS = 512  # each scans all the ratings
-AHEAD = 8  # blocks computed but not yet consumed
+AHEAD = 6  # blocks computed but not yet consumed
 
 
 def connect() -> Any:

@@ -33,7 +33,7 @@ def insert(connection: Connection, into: str, *columns: NDArray[Any], row: str =
 
     def parameters(start: int, once: bool) -> list[Any]:
         varying = columns[once:]
-        values = [lead[start].item()] * (once + step * len(varying))
+        values = [lead.item(start)] * (once + step * len(varying))
         for place, column in enumerate(varying, once):
             values[place :: len(varying)] = column[start : start + step].tolist()
         return values

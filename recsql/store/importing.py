@@ -2,6 +2,8 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from sqlalchemy import Connection
@@ -22,6 +24,7 @@ REBUILD_PAIR = 0.5
 REBUILD_RATING = 0.5
 NOT_WORTH_WEIGHING = 200_000
 
+WRITING = "Writing ratings"
 RATING_BYTES = 45  # besides its ids
 RATING_TRIGGERS = (
     "rating_before_insert",
@@ -51,12 +54,11 @@ def import_ratings(
     if first:
         fates, notes = _first_import(connection, read, incoming, limit, progress)
     else:
-        _stage(connection, read, incoming)
-        fates = _judge(connection, replace)
+        fates = _stage(connection, read, incoming, replace)
         notes = [] if replace else _scale_notes(connection, read)
         notes += _later_import(connection, fates, limit, max_pairs is not None, progress)
-    with bulk.without_wiping(connection):
-        connection.exec_driver_sql("DROP TABLE temp.incoming")
+        with bulk.without_wiping(connection):
+            connection.exec_driver_sql("DROP TABLE temp.incoming")
     return ImportSummary(
         added=fates["added"],
         changed=fates["changed"],
@@ -82,14 +84,14 @@ def _keys(connection: Connection, noun: str, ids: list[str]) -> Indices:
     return bulk.fetch(connection, query, "i", listed)[0]
 
 
-def _stage(connection: Connection, read: RatingsRead, incoming: Triples) -> None:
+def _stage(
+    connection: Connection, read: RatingsRead, incoming: Triples, replace: bool
+) -> Counter[str]:
+    """Put the ratings in a temporary table, and count what will become of them."""
     connection.exec_driver_sql(sql("queries/create_incoming"))
     bulk.insert(
         connection, "incoming (user_key, item_key, rating, rated_at)", *incoming, read.times
     )
-
-
-def _judge(connection: Connection, replace: bool) -> Counter[str]:
     connection.exec_driver_sql(sql("queries/judge_incoming"), {"replace": replace})
     if replace:
         connection.exec_driver_sql(sql("queries/add_outgoing"))
@@ -115,11 +117,17 @@ def _first_import(
     """The ratings to come are all known, so the self-join can run while they are written."""
     counts = np.bincount(read.users)
     data = pairs.Size(len(read.values), len(counts), len(read.item_ids), int(counts @ counts))
-    fates = Counter(added=data.ratings)
-    with pairs.replacing(connection, data, limit, pairs.Engine(), progress, incoming) as outcome:
-        _stage(connection, read, incoming)
-        _write_in_bulk(connection, fates, progress)
-    return fates, outcome[0].notes
+    user_ids, item_ids = (np.array(ids, object) for ids in (read.user_ids, read.item_ids))
+    with (
+        pairs.replacing(connection, data, limit, pairs.Engine(), progress, incoming) as outcome,
+        _without_triggers(connection, data.ratings, progress),
+    ):
+        rows = user_ids[read.users], item_ids[read.items], read.values, read.times
+        bulk.insert(connection, "ratings (user_id, item_id, rating, rated_at)", *rows)
+        del rows  # the self-join needs the memory
+        progress(WRITING, 1, 3)
+        bulk.insert(connection, "keyed_ratings", *incoming)
+    return Counter(added=data.ratings), outcome[0].notes
 
 
 def _later_import(
@@ -164,21 +172,28 @@ def _write(connection: Connection, fates: Counter[str]) -> None:
 
 
 def _write_in_bulk(connection: Connection, fates: Counter[str], progress: Progress) -> None:
-    """Do all that the triggers would, but for the pairs."""
     run = connection.exec_driver_sql
-    index = run("SELECT sql FROM sqlite_master WHERE name = 'keyed_ratings_by_item'").scalar_one()
-    with definitions.suspended(connection, *RATING_TRIGGERS):
-        progress("Writing ratings", 0, 3)
+    with _without_triggers(connection, _writes(fates), progress):
         _write(connection, fates)
-        progress("Writing ratings", 1, 3)
-        run("DROP INDEX keyed_ratings_by_item")  # sorting once beats inserting at random
+        progress(WRITING, 1, 3)
         run(sql("queries/mirror_incoming"))
         if fates["removed"]:
             run(sql("queries/unmirror_outgoing"))
-        progress("Writing ratings", 2, 3)
-        run(index)
-    pairs.recount(connection)
     if fates["changed"] or fates["removed"]:
         run(sql("queries/fold_in_incoming"))
-    run("UPDATE state SET changes = changes + ?", (_writes(fates),))
-    progress("Writing ratings", 3, 3)
+
+
+@contextmanager
+def _without_triggers(connection: Connection, writes: int, progress: Progress) -> Iterator[None]:
+    """The block writes `ratings` and their mirror. This then does the triggers' counting."""
+    run = connection.exec_driver_sql
+    index = run("SELECT sql FROM sqlite_master WHERE name = 'keyed_ratings_by_item'").scalar_one()
+    with definitions.suspended(connection, *RATING_TRIGGERS):
+        progress(WRITING, 0, 3)
+        run("DROP INDEX keyed_ratings_by_item")  # sorting once beats inserting at random
+        yield
+        progress(WRITING, 2, 3)
+        run(index)
+    pairs.recount(connection)
+    run("UPDATE state SET changes = changes + ?", (writes,))
+    progress(WRITING, 3, 3)

@@ -1,6 +1,6 @@
 """Reads the ratings into arrays, numbered in id order, for training and for scoring in bulk."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,8 @@ from recsql.resources import sql
 from recsql.selfjoin import Triples
 from recsql.store import bulk
 from recsql.store.scores import Filter
+
+BLOCK_RATINGS = 500_000  # fetched at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,25 +65,21 @@ class Snapshot:
 
 def triples(connection: Connection) -> Triples:
     """The ratings under their keys."""
+    query = "SELECT coalesce(max(user_key), 0), total(rating_count) FROM user_keys"
+    last, count = connection.exec_driver_sql(query).one()
+    step = 1 + int(last / (1 + count / BLOCK_RATINGS))
+    blocks = [_block(connection, low, low + step - 1) for low in range(0, last + 1, step)]
+    return Triples(*map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def _block(connection: Connection, *users: int) -> Sequence[NDArray[Any]]:
     # Each value fetched costs a Python object, so stars and counts come as text: twice as fast.
-    blocks: list[tuple[NDArray[Any], ...]] = []
-    with connection.exec_driver_sql(sql("queries/packed_ratings")) as result:
-        for rows in result.partitions(1000):
-            users, counts, items, quarters = zip(*rows, strict=True)
-            values = _numbers(filter(None, quarters), np.int64) / 4
-            if len(values) < sum(counts):
-                blocks = []
-                break
-            keys = np.repeat(np.array(users, np.int32), counts)
-            blocks.append((keys, _numbers(items, np.int32), values))
-    if blocks:
-        return Triples(*map(np.concatenate, zip(*blocks, strict=True)))
-    query = "SELECT user_key, item_key, rating FROM keyed_ratings"
-    return Triples(*bulk.fetch(connection, query, "iid"))
-
-
-def _numbers(texts: Iterable[str], kind: type[np.integer[Any]]) -> NDArray[Any]:
-    return np.fromstring(",".join(texts), kind, sep=",")
+    texts = connection.exec_driver_sql(sql("queries/packed_ratings"), users).one()
+    keys, quarters = (np.fromstring(text or "", np.int64, sep=",") for text in texts)
+    if len(quarters) == len(keys):
+        return (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32), quarters / 4
+    query = "SELECT user_key, item_key, rating FROM keyed_ratings WHERE user_key BETWEEN ? AND ?"
+    return bulk.fetch(connection, query, "iid", users)
 
 
 def key_tagged_items(connection: Connection) -> None:
@@ -93,12 +91,12 @@ def key_tagged_items(connection: Connection) -> None:
 
 
 def snapshot(connection: Connection, with_times: bool = False) -> Snapshot:
-    users, known = numbering(connection, "user"), numbering(connection, "item")
     if with_times:
         query = "SELECT user_key, item_key, rating, rated_at FROM timed_ratings"
         user_keys, item_keys, values, times = bulk.fetch(connection, query, "iidd")
     else:
         user_keys, item_keys, values = triples(connection)
+    users, known = numbering(connection, "user"), numbering(connection, "item")
     rows, columns = users.of_keys(user_keys), known.of_keys(item_keys)
     order = np.argsort(rows.astype(np.int64) << 32 | columns)
     tagged, tags = bulk.fetch(connection, sql("queries/numbered_tags"), "ii")

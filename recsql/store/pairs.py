@@ -88,10 +88,10 @@ def rebuild(
 def recount(connection: Connection) -> None:
     """Set every user's and item's rating count from the mirror."""
     for noun in ("item", "user"):
-        count = f"(SELECT count(*) FROM keyed_ratings WHERE {noun}_key = {noun}_keys.{noun}_key)"
-        connection.exec_driver_sql(
-            f"UPDATE {noun}_keys SET rating_count = {count} WHERE rating_count <> {count}"
-        )
+        count = f"SELECT count(*) FROM keyed_ratings WHERE {noun}_key = {noun}_keys.{noun}_key"
+        # Setting a user's count folds them in anew, so it is set only where it may have changed.
+        changed = f"WHERE rating_count = 0 OR rating_count <> ({count})"
+        connection.exec_driver_sql(f"UPDATE {noun}_keys SET rating_count = ({count}) {changed}")
     connection.exec_driver_sql("DELETE FROM user_keys WHERE rating_count = 0")
 
 
