@@ -21,26 +21,28 @@ if TYPE_CHECKING:
     from recsql.api.warm import WarmModel
 
 WARM_AFTER = 0.25  # seconds spent on a model's lists in SQL, after which loading it will pay
+WARM_REQUESTS = 3  # a large model takes about as long to load as this many of its lists
 FEW_CO_RATERS = 2  # for each of the user's ratings
 
 
 class Lister:
-    """Lists in SQL. Item weights that are asked for again and again move into memory."""
+    """Lists in SQL. A model that is asked again and again moves into memory."""
 
     def __init__(self) -> None:
-        self._spent: dict[models.Header, float] = {}
+        self._spent: dict[models.Header, tuple[float, int]] = {}  # seconds, requests
         self._warm: dict[int, WarmModel] = {}
         self._loading = threading.Lock()
 
     def top(self, request: Request, n: int, wanted: Filter) -> list[Entry]:
         model = request.model
-        if model.shape != "item_weights":
+        if "distance" in model.shapes or "user_weights" in model.shapes:  # they need all ratings
             return scores.top(request, n, wanted)
-        if self._spent.get(model, 0) > WARM_AFTER and (warm := self._warmed(request)):
+        spent, asked = self._spent.get(model, (0, 0))
+        if spent > WARM_AFTER and asked >= WARM_REQUESTS and (warm := self._warmed(request)):
             return warm.top(request, n, wanted)
         began = time.perf_counter()
         entries = scores.top(request, n, wanted)
-        self._spent[model] = self._spent.get(model, 0) + time.perf_counter() - began
+        self._spent[model] = spent + time.perf_counter() - began, asked + 1
         return entries
 
     def _warmed(self, request: Request) -> WarmModel | None:

@@ -1,4 +1,4 @@
-"""A model of item weights kept in memory, for a program that asks for list after list."""
+"""A model kept in memory, for a program that asks for list after list."""
 
 import numpy as np
 from sqlalchemy import Connection
@@ -10,21 +10,24 @@ from recsql.store.scores import Entry, Filter, Request
 
 
 class WarmModel:
-    """Item weights in memory. Each request still reads the user's ratings as they are now."""
+    """What a model knows of items. Each request still reads the user from the file."""
 
     def __init__(self, connection: Connection, header: models.Header) -> None:
         self.header = header
         self.items = matrix.numbering(connection, "item", spare=True)
-        self.model = load_model.item_weights(connection, header.key, self.items)
+        self.model = load_model.load(connection, header.key, None, self.items)
 
     def top(self, request: Request, n: int, wanted: Filter) -> list[Entry]:
         rated = request.rated()
-        # Items newer than the model all take the spare last number, which has no weights.
+        # Items newer than the model all take the spare last number, which has no score.
         items = self.items.of_keys(np.fromiter(rated, int)) % len(self.items)
         order = np.argsort(items)
         values = np.fromiter(rated.values(), float)[order]
         one = Ratings(np.zeros(len(items), np.int32), items[order], values, 1, len(self.items))
-        found = Scorer(self.model, one).lists([0], n, self.items.allowed(wanted))
+        model = load_model.for_user(
+            request.connection, self.header.key, self.model, request.user_key
+        )
+        found = Scorer(model, one).lists([0], n, self.items.allowed(wanted))
         ids = self.items.ids_of(found.items)
         titles = catalogue.titles(request.connection, ids)
         return [

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,36 +31,58 @@ FACTORS = ", ".join(f"f{number}" for number in range(ROW_FACTORS))
 def load(
     connection: Connection,
     key: int,
-    users: Numbering,
+    users: Numbering | None,
     items: Numbering,
-    similarities: Callable[[], Similarities],
+    similarities: Callable[[], Similarities] | None = None,
 ) -> Model:
-    """The model over these users and items. `similarities` supplies `distance`, if it is needed."""
-    query = "SELECT * FROM models WHERE served_key = ? ORDER BY model_key DESC"
-    header, *parts = connection.exec_driver_sql(query, (key,))
+    """The model over these users and items. `similarities` supplies `distance`, if it is needed.
+
+    With no `users`, it has one, who is untrained; `for_user` puts any other in their place.
+    """
+    header, members = _rows(connection, key)
 
     def member(row: Row[Any]) -> Member:
-        if row.shape == "distance":
+        if row.shape == "distance" and similarities:
             return similarities()
-        reader = _Reader(connection, row, users, items)
+        reader = _Reader(connection, row, _one_user(0) if users is None else users, items)
         return reader.factors() if row.shape == "factors" else reader.weights()
 
-    if not parts:
+    if header.shape != "blend":
         return member(header)
     return Blend(
-        members=tuple(map(member, parts)),
-        weights=tuple(part.blend_weight for part in parts),
+        members=tuple(map(member, members)),
+        weights=tuple(row.blend_weight for row in members),
         intercept=header.mean,
         predicts_ratings=bool(header.predicts_ratings),
     )
 
 
-def item_weights(connection: Connection, key: int, items: Numbering) -> ItemWeights:
-    """A model of the one shape that needs no numbering of users."""
-    header = connection.exec_driver_sql("SELECT * FROM models WHERE model_key = ?", (key,)).one()
-    model = _Reader(connection, header, items, items).weights()
-    assert isinstance(model, ItemWeights)
-    return model
+def for_user(connection: Connection, key: int, model: Model, user_key: int) -> Model:
+    """A model that was loaded with no users, with what it has learned about this one."""
+    if isinstance(model, ItemWeights):
+        return model
+
+    def member(row: Row[Any], loaded: Member) -> Member:
+        if not isinstance(loaded, Factors):
+            return loaded
+        reader = _Reader(connection, row, _one_user(user_key), _one_user(0))
+        return replace(loaded, **reader.trained_users(len(loaded.ridge)))
+
+    _, rows = _rows(connection, key)
+    if isinstance(model, Blend):
+        return replace(model, members=tuple(map(member, rows, model.members)))
+    return member(rows[0], model)
+
+
+def _rows(connection: Connection, key: int) -> tuple[Row[Any], list[Row[Any]]]:
+    """A model's row, and those of its members, which for all but a blend is itself."""
+    query = "SELECT * FROM models WHERE served_key = ? ORDER BY model_key DESC"
+    header, *members = connection.exec_driver_sql(query, (key,))
+    return header, members or [header]
+
+
+def _one_user(key: int) -> Numbering:
+    return Numbering([""], np.array([key], np.int32))
 
 
 @dataclass(frozen=True)
@@ -69,6 +91,10 @@ class _Reader:
     header: Row[Any]
     users: Numbering
     items: Numbering
+
+    @property
+    def only_user(self) -> str:
+        return f"AND user_key = {self.users.keys[0]}" if len(self.users) == 1 else ""
 
     def fetch(self, columns: str, table: str, kinds: str, rest: str = "") -> list[NDArray[Any]]:
         query = f"SELECT {columns} FROM {table} WHERE model_key = ? {rest}"
@@ -118,25 +144,29 @@ class _Reader:
             np.column_stack(self.fetch(FACTORS, table, "d" * ROW_FACTORS, "ORDER BY part")).ravel()
             for table in ("factor_ridges", "factor_spreads")
         )
-        keys, biases = self.fetch("user_key, bias", "model_users", "id", "AND trained")
-        trained, user_bias = np.zeros(len(self.users), bool), np.zeros(len(self.users))
-        trained[self.users.of_keys(keys)] = True
-        user_bias[self.users.of_keys(keys)] = biases
         return Factors(
             item_support=self.by_item("support", 0).astype(np.int32),
             item_factors=self._matrix("item", self.items, len(ridge)),
-            user_factors=self._matrix("user", self.users, len(ridge)),
-            user_bias=user_bias,
-            trained=trained,
             ridge=ridge,
             spread=spread,
             ordinal=self._ordinal() if self.header.ordinal else None,
+            **self.trained_users(len(ridge)),
             **self.common(),
         )
 
-    def _matrix(self, noun: str, numbering: Numbering, width: int) -> Floats:
+    def trained_users(self, width: int) -> dict[str, Any]:
+        keys, biases = self.fetch(
+            "user_key, bias", "model_users", "id", f"AND trained {self.only_user}"
+        )
+        numbers = self.users.of_keys(keys)
+        trained, user_bias = np.zeros(len(self.users), bool), np.zeros(len(self.users))
+        trained[numbers], user_bias[numbers] = True, biases
+        factors = self._matrix("user", self.users, width, self.only_user)
+        return {"trained": trained, "user_bias": user_bias, "user_factors": factors}
+
+    def _matrix(self, noun: str, numbering: Numbering, width: int, rest: str = "") -> Floats:
         keys, parts, *factors = self.fetch(
-            f"{noun}_key, part, {FACTORS}", f"{noun}_factors", "ii" + "d" * ROW_FACTORS
+            f"{noun}_key, part, {FACTORS}", f"{noun}_factors", "ii" + "d" * ROW_FACTORS, rest
         )
         matrix = np.zeros((len(numbering), width // ROW_FACTORS, ROW_FACTORS))
         matrix[numbering.of_keys(keys), parts] = np.column_stack(factors)
@@ -149,7 +179,7 @@ class _Reader:
         own = np.tile(shared["thresholds"], (len(self.users), 1))
         query = (
             "SELECT user_id, thresholds FROM model_users JOIN user_keys USING (user_key)"
-            " WHERE model_key = ? AND trained"
+            f" WHERE model_key = ? AND trained {self.only_user}"
         )
         for user_id, text in self.connection.exec_driver_sql(query, (self.header.model_key,)):
             own[self.users.of_id[user_id]] = json.loads(text)

@@ -144,22 +144,27 @@ def test_many_predictions_by_arrays_equal_few_by_sql(empty, monkeypatch, spec):
     assert [row.score for row in empty.predict_pairs(pairs)] == pytest.approx(few)
 
 
-def test_a_model_kept_in_memory_follows_new_ratings_and_retraining(empty, monkeypatch):
+@pytest.mark.parametrize("spec", ["item-knn", "ordrec", "bias", "blend:models=ease+als"])
+def test_a_model_kept_in_memory_follows_new_ratings_and_retraining(empty, monkeypatch, spec):
     empty.import_ratings(DATASETS["stars"])
     empty.import_items(oracle.FILMS)
-    empty.use(empty.train("item-knn").name)
-    for change in (
-        lambda: None,
-        lambda: empty.import_ratings([("1", "new", 5), ("1", "newer", 1), ("1", "3", 1)]),
-        lambda: empty.train("item-knn", k=2),
+    name = empty.train(spec).name
+    empty.use(name)
+    monkeypatch.setattr(lists, "WARM_REQUESTS", 0)
+    later = [("1", "new", 5), ("1", "newer", 1), ("1", "3", 1), ("late", "2", 5)]
+    for users, change in (
+        ([1, 2], lambda: None),
+        ([1, "late"], lambda: empty.import_ratings(later)),
+        ([1, "late"], lambda: empty.train(name, seed=1)),
     ):
         change()
-        found = []
-        for wait in (1e9, -1):
-            monkeypatch.setattr(lists, "WARM_AFTER", wait)
-            found.append(empty.recommend(1, exclude=[8]))
-        assert_same_list(found[1], entries(found[0]))
-        assert [row.title for row in found[1]] == [row.title for row in found[0]]
+        for asked in [{"user": user} for user in users] + [{"ratings": {1: 5, 2: 1}}]:
+            found = []
+            for wait in (1e9, -1):
+                monkeypatch.setattr(lists, "WARM_AFTER", wait)
+                found.append(empty.recommend(**asked, exclude=[8]))
+            assert_same_list(found[1], entries(found[0]))
+            assert [row.title for row in found[1]] == [row.title for row in found[0]]
 
 
 def test_forgetting_a_user_leaves_no_trace_in_the_file(example, path, client):
