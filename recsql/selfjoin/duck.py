@@ -32,15 +32,18 @@ def connect() -> Any:
 
 
 @contextmanager
-def item_pairs(ratings: Triples) -> Iterator[Iterator[Pairs]]:
+def item_pairs(ratings: Triples, for_writer: bool = False) -> Iterator[Iterator[Pairs]]:
     """Every row of `item_pairs`, in key order. Work starts at once, on other threads.
 
     A block joins only later items, which halves the work; the other pairs are their mirror.
     """
-    joiners = ThreadPoolExecutor(min(thread_count(), 4))
+    blocks, rows_a_cell = _plan(ratings)
+    # Writing a pair takes as long as joining some dozens of rows. Unless the join is the slower,
+    # the writer gets a core to itself.
+    cores = thread_count() - (for_writer and rows_a_cell < 60)
+    joiners = ThreadPoolExecutor(max(1, min(cores, 4)))
     sorter = ThreadPoolExecutor(1)  # one, so that blocks are mirrored in order
-    blocks, dense = _plan(ratings)
-    loading = sorter.submit(_load, ratings, dense)
+    loading = sorter.submit(_load, ratings, dense=rows_a_cell > 4)
     mirror = _mirror(blocks)
 
     def join(items: slice) -> Pairs:
@@ -83,12 +86,12 @@ def _load(ratings: Triples, dense: bool) -> Any:
     return database
 
 
-def _plan(ratings: Triples) -> tuple[list[slice], bool]:
-    """Runs of items, cut by the most pairs that each can have, and whether the join is dense."""
+def _plan(ratings: Triples) -> tuple[list[slice], float]:
+    """Runs of items, cut by the most pairs that each can have, and joined rows over items squared."""
     joined = np.bincount(ratings.item_id, np.bincount(ratings.user_id)[ratings.user_id])
     most = np.minimum(joined, len(joined))
     blocks = spans(most, max(BLOCK_PAIRS, most.sum() / MOST_BLOCKS))
-    return blocks, bool(joined.sum() > 4 * len(joined) ** 2)
+    return blocks, float(joined.sum()) / max(len(joined), 1) ** 2
 
 
 def _mirror(blocks: list[slice]) -> Callable[[int, Pairs], Pairs]:

@@ -121,7 +121,7 @@ def replacing(
         computing = (
             spark.item_pairs(ratings, engine.master, engine.scratch)
             if name == "spark"
-            else duck.item_pairs(ratings)
+            else duck.item_pairs(ratings, for_writer=True)
         )
     outcome: list[RebuildSummary] = []
     with computing as blocks:
