@@ -87,7 +87,7 @@ def _load(ratings: Triples, dense: bool) -> Any:
 
 
 def _plan(ratings: Triples) -> tuple[list[slice], float]:
-    """Runs of items, cut by the most pairs that each can have, and joined rows over items squared."""
+    """Runs of items, cut by the most pairs each can have, and joined rows over items squared."""
     joined = np.bincount(ratings.item_id, np.bincount(ratings.user_id)[ratings.user_id])
     most = np.minimum(joined, len(joined))
     blocks = spans(most, max(BLOCK_PAIRS, most.sum() / MOST_BLOCKS))

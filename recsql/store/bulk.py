@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 from recsql.errors import RecsqlError
 from recsql.resources import sql
 
-VALUES = 1000  # in a statement; more gain nothing
+VALUES = 2000  # in a statement; more gain nothing
 
 
 def insert(connection: Connection, into: str, *columns: NDArray[Any], row: str = "{}") -> None:
@@ -24,6 +24,7 @@ def insert(connection: Connection, into: str, *columns: NDArray[Any], row: str =
     `into` is a table with its column list, and `row` puts constants around the arrays' values.
     SQLite stores NaN as NULL.
     """
+    columns = tuple(map(_narrowed, columns))
     lead, step = columns[0], VALUES // len(columns)
     whole = len(lead) - len(lead) % step
     # Binding a value costs a seventh of writing its row, so a first column that does not change
@@ -77,6 +78,15 @@ def without_wiping(connection: Connection) -> Iterator[None]:
         yield
     finally:
         connection.exec_driver_sql("PRAGMA secure_delete = ON")
+
+
+def _narrowed(column: NDArray[Any]) -> NDArray[Any]:
+    """Whole numbers as integers, which bind faster. A REAL column still reads them as reals."""
+    if column.dtype.kind == "f" and np.abs(column).max(initial=0) < 2**53:
+        whole = column.astype(np.int64)
+        if (whole == column).all():
+            return whole
+    return column
 
 
 @cache
