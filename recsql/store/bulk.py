@@ -50,7 +50,7 @@ def insert(connection: Connection, into: str, *columns: NDArray[Any], row: str =
 def fetch(
     connection: Connection, query: str, kinds: str, parameters: Sequence[Any] = ()
 ) -> list[NDArray[Any]]:
-    """A query's columns as arrays. `kinds` has a letter each: i for int32, d for float64."""
+    """A query's columns as arrays. `kinds` has a letter each: i int32, q int64, d float64."""
     row = np.dtype([(f"c{place}", kind) for place, kind in enumerate(kinds)])
     with connection.exec_driver_sql(query, tuple(parameters)) as result:
         assert result.cursor is not None

@@ -117,17 +117,18 @@ def _first_import(
     """The ratings to come are all known, so the self-join can run while they are written."""
     counts = np.bincount(read.users)
     data = pairs.Size(len(read.values), len(counts), len(read.item_ids), int(counts @ counts))
-    user_ids, item_ids = (np.array(ids, object) for ids in (read.user_ids, read.item_ids))
-    with (
-        pairs.replacing(connection, data, limit, pairs.Engine(), progress, incoming) as outcome,
-        _without_triggers(connection, data.ratings, progress),
-    ):
-        rows = user_ids[read.users], item_ids[read.items], read.values, read.times
-        bulk.insert(connection, "ratings (user_id, item_id, rating, rated_at)", *rows)
-        del rows  # the self-join needs the memory
-        progress(WRITING, 1, 3)
-        bulk.insert(connection, "keyed_ratings", *incoming)
-    return Counter(added=data.ratings), outcome[0].notes
+
+    def write() -> None:
+        user_ids, item_ids = (np.array(ids, object) for ids in (read.user_ids, read.item_ids))
+        with _without_triggers(connection, data.ratings, progress):
+            rows = user_ids[read.users], item_ids[read.items], read.values, read.times
+            bulk.insert(connection, "ratings (user_id, item_id, rating, rated_at)", *rows)
+            del rows  # the self-join needs the memory
+            progress(WRITING, 1, 3)
+            bulk.insert(connection, "keyed_ratings", *incoming)
+
+    rebuilt = pairs.replace(connection, data, limit, pairs.Engine(), progress, incoming, write)
+    return Counter(added=data.ratings), rebuilt.notes
 
 
 def _later_import(
@@ -142,14 +143,12 @@ def _later_import(
         if not new_limit and cost <= NOT_WORTH_WEIGHING:
             return []  # measuring the whole database would cost more than this import did
         data = pairs.size(connection)
-        if was_stored and data.most_pairs <= limit and limit:
+        if was_stored and data.fits(limit):
             return []
     else:
         _write_in_bulk(connection, fates, progress)
         data = pairs.size(connection)
-    with pairs.replacing(connection, data, limit, pairs.Engine(), progress) as outcome:
-        pass
-    return outcome[0].notes
+    return pairs.replace(connection, data, limit, pairs.Engine(), progress).notes
 
 
 def _rebuild_cost(connection: Connection, with_pairs: bool) -> float:

@@ -1,7 +1,7 @@
 """Builds the stored pairs from the ratings, and checks them against the ratings."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,6 +30,10 @@ class Size(NamedTuple):
     @property
     def most_pairs(self) -> int:
         return pair_bound(self.joined_rows, self.items)
+
+    def fits(self, limit: int) -> bool:
+        """Whether pairs are stored under this --max-pairs."""
+        return limit > 0 and self.most_pairs <= limit
 
 
 @dataclass(frozen=True)
@@ -79,10 +83,7 @@ def rebuild(
     if connection.exec_driver_sql(sql("queries/count_unmirrored")).scalar():
         _remirror(connection)
     recount(connection)
-    data = size(connection)
-    with replacing(connection, data, max_pairs(connection, limit), engine, progress) as outcome:
-        pass
-    return outcome[0]
+    return replace(connection, size(connection), max_pairs(connection, limit), engine, progress)
 
 
 def recount(connection: Connection) -> None:
@@ -95,20 +96,20 @@ def recount(connection: Connection) -> None:
     connection.exec_driver_sql("DELETE FROM user_keys WHERE rating_count = 0")
 
 
-@contextmanager
-def replacing(
+def replace(
     connection: Connection,
     data: Size,
     limit: int,
     engine: Engine,
     progress: Progress,
     ratings: Triples | None = None,
-) -> Iterator[list[RebuildSummary]]:
-    """Replace the stored pairs once the block has run, and then put a summary in its list.
+    write_ratings: Callable[[], None] | None = None,
+) -> RebuildSummary:
+    """Replace the stored pairs, or store none if they would not fit.
 
-    Given the `ratings` that the block is about to write, the self-join runs while it does.
+    Given `ratings` that are not written yet, the self-join runs while `write_ratings` does that.
     """
-    stored = limit > 0 and data.most_pairs <= limit
+    stored = data.fits(limit)
     name = engine.name or ("sqlite" if data.joined_rows <= SQLITE_JOINS else "duckdb")
     with bulk.without_wiping(connection):
         connection.exec_driver_sql("DELETE FROM pairs")
@@ -123,9 +124,9 @@ def replacing(
             if name == "spark"
             else duck.item_pairs(ratings, for_writer=True)
         )
-    outcome: list[RebuildSummary] = []
     with computing as blocks:
-        yield outcome
+        if write_ratings:
+            write_ratings()
         before = _changes(connection)
         if blocks is not None:
             for pairs in _counted(connection, blocks, progress):
@@ -135,8 +136,9 @@ def replacing(
         count = (_changes(connection) - before) // 2
     connection.exec_driver_sql("UPDATE state SET pairs_stored = ?", (stored,))
     definitions.create(connection)
-    unstored = RebuildSummary(None, None, [_unstored_note(data, limit)])
-    outcome.append(RebuildSummary(count, name, []) if stored else unstored)
+    if stored:
+        return RebuildSummary(count, name, [])
+    return RebuildSummary(None, None, [_unstored_note(data, limit)])
 
 
 def check(connection: Connection, progress: Progress) -> list[str]:

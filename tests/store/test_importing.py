@@ -59,7 +59,7 @@ def test_the_same_rating_made_again_moves_its_time(empty):
 
 def test_a_small_import_neither_measures_nor_rebuilds_the_rest(empty, client, monkeypatch):
     empty.import_ratings(oracle.random_ratings(100, 50, 10))
-    for name in ("size", "replacing", "recount"):
+    for name in ("size", "replace", "recount"):
         monkeypatch.delattr(pairs, name)
     assert empty.import_ratings([("1", "new", 3), ("new", "2", 4)]).added == 2
     assert_pairs_are_true(client)
