@@ -3,13 +3,29 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from recsql.errors import NotFoundError, RecsqlError
+from recsql.errors import (
+    BusyError,
+    DamagedError,
+    InputError,
+    NotFoundError,
+    RecsqlError,
+    ResourceError,
+)
 
 if TYPE_CHECKING:
     from recsql.api.contest import solve
     from recsql.api.recommender import Recommender
 
-__all__ = ["NotFoundError", "Recommender", "RecsqlError", "solve"]
+__all__ = [
+    "BusyError",
+    "DamagedError",
+    "InputError",
+    "NotFoundError",
+    "Recommender",
+    "RecsqlError",
+    "ResourceError",
+    "solve",
+]
 
 # Loaded on first use, so that `recsql --help` does not wait for SQLAlchemy.
 _MODULES = {"Recommender": "recommender", "solve": "contest"}

@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from recsql import Recommender
 from recsql.cli import cli
+from recsql.cli.wording import ShellWording
+from recsql.remedies import worded
 from tests.oracle import EXAMPLE, FILMS
 
 pytest.register_assert_rewrite("tests.checks")
@@ -46,6 +48,13 @@ def client(path):
     """A bare connection, as any other program would have."""
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         yield connection
+
+
+@pytest.fixture
+def flags():
+    """The library's messages name flags and commands, as they do on the command line."""
+    with worded(ShellWording()):
+        yield
 
 
 @pytest.fixture

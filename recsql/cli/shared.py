@@ -12,7 +12,9 @@ import click
 
 from recsql.cli.output import FORMATS
 from recsql.cli.terminal import bar, printable
-from recsql.errors import RecsqlError
+from recsql.cli.wording import ShellWording
+from recsql.errors import InputError, RecsqlError
+from recsql.remedies import worded
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,7 +27,8 @@ class Group(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with worded(ShellWording()):
+                return super().invoke(ctx)
         except RecsqlError as error:
             raise click.ClickException(printable(str(error))) from error
         except MemoryError as error:
@@ -101,5 +104,5 @@ def count(number: int, noun: str) -> str:
 def _timeout() -> float:
     text = os.environ.get("RECSQL_TIMEOUT") or "30"
     if not text.replace(".", "", 1).isdecimal():
-        raise RecsqlError(f'RECSQL_TIMEOUT is "{text}". Set it to a number of seconds.')
+        raise InputError(f'RECSQL_TIMEOUT is "{text}". Set it to a number of seconds.')
     return min(float(text), 1e6)
