@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from recsql.readers.collect import RatingsRead
     from recsql.readers.items import ItemsRead, read_items
     from recsql.readers.ratings import read_contest, read_pairs, read_ratings
-    from recsql.readers.titles import find_title, suggest_titles
 
 __all__ = [
     "ItemsRead",
@@ -22,24 +21,20 @@ __all__ = [
     "ReadOptions",
     "Source",
     "escape_cell",
-    "find_title",
     "id_text",
     "read_contest",
     "read_items",
     "read_pairs",
     "read_ratings",
-    "suggest_titles",
 ]
 
 _MODULES = {
     "ItemsRead": "items",
     "RatingsRead": "collect",
-    "find_title": "titles",
     "read_contest": "ratings",
     "read_items": "items",
     "read_pairs": "ratings",
     "read_ratings": "ratings",
-    "suggest_titles": "titles",
 }
 
 

@@ -17,7 +17,7 @@ from recsql.readers.options import ReadOptions
 from recsql.readers.packed import PackedBlock
 from recsql.readers.table import Block, Cells, counted, quoted
 from recsql.readers.times import Times, find_day_first, needs_day_order
-from recsql.readers.titles import year_of
+from recsql.core.titles import year_of
 
 _ROWS_TO_FIND_DAY_ORDER = 100_000
 _ROLES: tuple[Role, ...] = ("user", "item", "rating", "time")

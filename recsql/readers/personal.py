@@ -9,7 +9,7 @@ from recsql.readers import names
 from recsql.readers.collect import Part
 from recsql.readers.header import Header
 from recsql.readers.table import counted, listed, quoted
-from recsql.readers.titles import TitleIndex, year_of
+from recsql.core.titles import TitleIndex, year_of
 
 _SHOWN = 50
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection
 
-from recsql import readers
+from recsql.core.titles import find_title, suggest_titles
 from recsql.errors import NotFoundError, RecsqlError
 from recsql.resources import sql
 from recsql.rows import ItemsSummary
@@ -59,7 +59,7 @@ def match_item(connection: Connection, name: str) -> Item | None:
     if known:
         return Item(name, key)
     by_id = titles(connection)
-    match readers.find_title(name, by_id):
+    match find_title(name, by_id):
         case []:
             return None
         case [item_id]:
@@ -93,7 +93,7 @@ def _near_misses(connection: Connection, name: str) -> str:
     if name.isdigit():
         return ""
     by_popularity = connection.exec_driver_sql(sql("queries/popular_titles")).all()
-    near = readers.suggest_titles(name, dict(by_popularity))
+    near = suggest_titles(name, dict(by_popularity))
     return "Did you mean " + " or ".join(f'"{title}"' for title in near) + "?" if near else ""
 
 

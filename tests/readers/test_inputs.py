@@ -68,7 +68,7 @@ def test_a_personal_export_finds_its_items():
 def test_heavy_libraries_load_only_when_needed():
     script = f"""
 import sys
-from recsql.readers import ReadOptions, escape_cell, find_title, id_text
+from recsql.readers import ReadOptions, escape_cell, id_text
 assert "numpy" not in sys.modules
 from recsql.readers import read_ratings
 read_ratings([{str(INPUTS / "plain.csv")!r}], ReadOptions())

@@ -1,7 +1,7 @@
 import pytest
 
 from recsql.errors import RecsqlError
-from recsql.readers import ReadOptions, find_title, read_items, suggest_titles
+from recsql.readers import ReadOptions, read_items
 from tests.readers.reading import INPUTS, ratings, read, refusal
 
 TITLES = {
@@ -70,34 +70,6 @@ def test_faults(file):
     with pytest.raises(RecsqlError, match="line 3: the item id is empty"):
         items(file("id,title\n1,Up\n,Heat\n"))
     assert items("r.csv", skip_bad_rows=True) == ({"1": "Up"}, [])
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Matrix, The (1999)", "1"),
-        ("the MATRIX", "1"),
-        ("matrix", "1"),
-        ("Dune", "23"),
-        ("dune (2021)", "3"),
-        ("Seven", "4"),
-        ("1917", "5"),
-        ("A Beautiful Mind", "6"),
-        ("Matri", ""),
-    ],
-)
-def test_find_title(text, expected):
-    assert find_title(text, TITLES) == list(expected)
-
-
-def test_an_exact_title_beats_a_loose_one():
-    assert find_title("Up", {"1": "UP (2009)", "2": "Up"}) == ["2"]
-
-
-def test_suggestions():
-    assert suggest_titles("Matrx", TITLES) == ["Matrix, The (1999)"]
-    assert suggest_titles("dun", TITLES) == ["Dune (1984)", "Dune (2021)"]
-    assert suggest_titles("zzz", TITLES) == []
 
 
 def test_as_user_settles_remakes_by_year_and_lists_the_rest(file):
