@@ -10,8 +10,8 @@ from dataclasses import fields
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from recsql.algorithms.settings import Algorithm, as_text, parse_settings, split_outside_brackets
 from recsql.errors import RecsqlError
+from recsql.fitting.settings import Algorithm, as_text, parse_settings, split_outside_brackets
 from recsql.progress import Progress, silent
 
 if TYPE_CHECKING:

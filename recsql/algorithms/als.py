@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recsql.algorithms.compiled import Singles, add_scaled, dot, inlined, one_blas_thread
-from recsql.algorithms.folding import FactorCount, Learned, ranking_model
-from recsql.algorithms.grades import interest
-from recsql.algorithms.settings import Count, NonNegative, Positive, Share
-from recsql.algorithms.sides import Side, both_sides
-from recsql.core.parallel import in_parallel, kernel
+from recsql.core.parallel import in_parallel, kernel, one_blas_thread
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings
 from recsql.core.shapes import Factors
+from recsql.fitting.fold_in import FactorCount, Learned, ranking_model
+from recsql.fitting.grades import interest
+from recsql.fitting.settings import Count, NonNegative, Positive, Share
+from recsql.fitting.sparse_rows import SparseRows, by_user_and_by_item
+from recsql.fitting.vector_math import Singles, add_scaled, dot, inlined
 from recsql.progress import Progress, silent
 
 _STEPS = 3  # of conjugate gradients; each epoch resumes from the last one's answer
@@ -42,7 +42,7 @@ class Als:
     def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> Factors:
         grading = interest(ratings.values, self.lowest_grade)
         grades = grading(ratings.values)
-        by_user, by_item = both_sides(ratings, grades)
+        by_user, by_item = by_user_and_by_item(ratings, grades)
         user_penalties, item_penalties = self._penalties(ratings, grades)
         rng = np.random.default_rng(seed)
         users = np.zeros((ratings.n_users, self.factors), np.float32)
@@ -70,7 +70,7 @@ class Als:
         strength = min(self.regularization, _MOST_SHRINKAGE * strongest)
         return (strength * users).astype(np.float32), (strength * items).astype(np.float32)
 
-    def _refit(self, side: Side, own: Singles, other: Singles, penalties: Singles) -> None:
+    def _refit(self, side: SparseRows, own: Singles, other: Singles, penalties: Singles) -> None:
         gram, confidence = other.T @ other, np.float32(self.confidence)
 
         def solve(span: slice) -> None:

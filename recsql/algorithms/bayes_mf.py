@@ -4,16 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recsql.algorithms.compiled import one_blas_thread
-from recsql.algorithms.folding import FactorCount, Learned, rating_model
-from recsql.algorithms.gibbs import BIAS, Chain
-from recsql.algorithms.grades import standardized
-from recsql.algorithms.running_product import RunningProduct
-from recsql.algorithms.settings import Count
-from recsql.algorithms.sides import both_sides
-from recsql.core.parallel import in_parallel
+from recsql.core.parallel import in_parallel, one_blas_thread
 from recsql.core.ratings import Ratings
 from recsql.core.shapes import Factors
+from recsql.fitting.fold_in import FactorCount, Learned, rating_model
+from recsql.fitting.gibbs import BIAS, Chain
+from recsql.fitting.grades import standardized
+from recsql.fitting.low_rank_sum import LowRankSum
+from recsql.fitting.settings import Count
+from recsql.fitting.sparse_rows import by_user_and_by_item
 from recsql.progress import Progress, silent
 
 _BURN_IN = 0.15  # the share of the samples that still remember the random start
@@ -39,11 +38,11 @@ class BayesMf:
     @one_blas_thread()
     def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> Factors:
         targets, mean, unit = standardized(ratings.values)
-        by_user, by_item = both_sides(ratings, targets)
+        by_user, by_item = by_user_and_by_item(ratings, targets)
         user_rng, item_rng = np.random.default_rng(seed).spawn(2)
         users = Chain(by_user, by_item, self.factors, self.implicit, user_rng)
         items = Chain(by_item, by_user, self.factors, self.implicit, item_rng)
-        product = RunningProduct(ratings, _KEPT_FACTORS * self.factors)
+        product = LowRankSum(ratings, _KEPT_FACTORS * self.factors)
         user_bias, item_bias = np.zeros(ratings.n_users), np.zeros(ratings.n_items)
         burn_in = int(self.epochs * _BURN_IN)
         for epoch in range(self.epochs):

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from recsql.algorithms.settings import NonNegative
 from recsql.core.baseline import baseline
 from recsql.core.ratings import Ratings
 from recsql.core.residuals import damped_means
 from recsql.core.shapes import Factors
+from recsql.fitting.settings import NonNegative
 from recsql.progress import Progress, silent
 
 

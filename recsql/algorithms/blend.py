@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from recsql.algorithms.als import Als
-from recsql.algorithms.blend_weights import ranking_weights, rating_weights, score_deviation
-from recsql.algorithms.compiled import one_blas_thread
 from recsql.algorithms.ease import Ease
-from recsql.algorithms.grades import interest
-from recsql.algorithms.settings import Algorithm, NonNegative
 from recsql.core import shapes
+from recsql.core.parallel import one_blas_thread
 from recsql.core.ratings import Floats, Ratings
 from recsql.core.scoring import Scorer
 from recsql.errors import RecsqlError
+from recsql.fitting.blend_weights import ranking_weights, rating_weights, score_deviation
+from recsql.fitting.grades import interest
+from recsql.fitting.settings import Algorithm, NonNegative
 from recsql.progress import Progress, silent
 
 _HELD_OUT = 0.2

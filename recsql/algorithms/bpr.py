@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recsql.algorithms.compiled import Singles, inlined, one_blas_thread
-from recsql.algorithms.folding import FactorCount, ranking_model
-from recsql.algorithms.grades import interest
-from recsql.algorithms.negatives import Bits, draw, is_rated, rated_bits
-from recsql.algorithms.settings import Count, NonNegative, Positive, Share
-from recsql.algorithms.sgd import LANE, Cell, Rows, descend, score, sigmoid
-from recsql.core.parallel import kernel
+from recsql.core.parallel import kernel, one_blas_thread
 from recsql.core.ratings import Ratings
 from recsql.core.shapes import Factors
+from recsql.fitting.fold_in import FactorCount, ranking_model
+from recsql.fitting.grades import interest
+from recsql.fitting.negative_sampling import Bits, draw, is_rated, rated_bits
+from recsql.fitting.settings import Count, NonNegative, Positive, Share
+from recsql.fitting.sgd import LANE, Cell, Rows, descend, score, sigmoid
+from recsql.fitting.vector_math import Singles, inlined
 from recsql.progress import Progress, silent
 
 

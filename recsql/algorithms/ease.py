@@ -7,13 +7,13 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array
 
-from recsql.algorithms.compiled import Singles, one_blas_thread
-from recsql.algorithms.grades import Grade, interest
-from recsql.algorithms.inversion import blocks_of, invert
-from recsql.algorithms.settings import Bounds, Count, Share
-from recsql.core.parallel import in_parallel
+from recsql.core.parallel import in_parallel, one_blas_thread
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings, starts_of
 from recsql.core.shapes import ItemWeights
+from recsql.fitting.grades import Grade, interest
+from recsql.fitting.matrix_inverse import blocks_of, invert
+from recsql.fitting.settings import Bounds, Count, Share
+from recsql.fitting.vector_math import Singles
 from recsql.progress import Progress, silent
 
 

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from recsql.algorithms.knn import are_opinions, similar
-from recsql.algorithms.neighbors import Side
-from recsql.algorithms.settings import Count, NonNegative
 from recsql.core.ratings import Ratings
 from recsql.core.shapes import Grading, ItemWeights, UserWeights
 from recsql.errors import RecsqlError
+from recsql.fitting.knn import are_opinions, similar
+from recsql.fitting.neighbor_search import Side
+from recsql.fitting.settings import Count, NonNegative
 from recsql.progress import Progress, silent
 
 

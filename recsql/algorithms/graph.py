@@ -6,12 +6,12 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
-from recsql.algorithms.grades import interest
-from recsql.algorithms.settings import Bounds, Count, Share
 from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask, Ratings
 from recsql.core.rows import BLOCK, Rows, Sparse, barring, pick_best
 from recsql.core.shapes import ItemWeights
+from recsql.fitting.grades import interest
+from recsql.fitting.settings import Bounds, Count, Share
 from recsql.progress import Progress, silent
 
 Exponent = Annotated[float, Bounds(0, 2)]

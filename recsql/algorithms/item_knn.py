@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from recsql.algorithms.bias import Bias
-from recsql.algorithms.knn import Knn
 from recsql.core.ratings import Ratings
 from recsql.core.shapes import ItemWeights
+from recsql.fitting.knn import Knn
 from recsql.progress import Progress, silent
 
 

@@ -6,14 +6,15 @@ from typing import Annotated
 import numpy as np
 from scipy.special import digamma
 
-from recsql.algorithms.compiled import Singles, one_blas_thread
-from recsql.algorithms.folding import FactorCount, Learned, ranking_model
-from recsql.algorithms.grades import interest
-from recsql.algorithms.mixture import expected_counts, normalized
-from recsql.algorithms.settings import Bounds, Count, Share
-from recsql.algorithms.sides import both_sides
+from recsql.core.parallel import one_blas_thread
 from recsql.core.ratings import Ratings
 from recsql.core.shapes import Factors
+from recsql.fitting.em import expected_counts, normalized
+from recsql.fitting.fold_in import FactorCount, Learned, ranking_model
+from recsql.fitting.grades import interest
+from recsql.fitting.settings import Bounds, Count, Share
+from recsql.fitting.sparse_rows import by_user_and_by_item
+from recsql.fitting.vector_math import Singles
 from recsql.progress import Progress, silent
 
 Prior = Annotated[float, Bounds(0.05, 1000)]  # any smaller underflows in 32 bits
@@ -40,7 +41,7 @@ class Lda:
         rng = np.random.default_rng(seed)
         grading = interest(ratings.values, self.lowest_grade)
         grades = grading(ratings.values)
-        by_user, by_item = both_sides(ratings, grades / grades.mean())
+        by_user, by_item = by_user_and_by_item(ratings, grades / grades.mean())
         users = np.ones((ratings.n_users, self.factors), np.float32)
         items = 1 + rng.random((ratings.n_items, self.factors), np.float32)
         for epoch in range(self.epochs):

@@ -5,15 +5,15 @@ from typing import Annotated
 
 import numpy as np
 
-from recsql.algorithms.compiled import Singles, inlined, one_blas_thread
-from recsql.algorithms.folding import FactorCount, ranking_model
-from recsql.algorithms.grades import interest
-from recsql.algorithms.negatives import Bits, draw, is_rated, rated_bits
-from recsql.algorithms.settings import Bounds, Count, NonNegative, Positive
-from recsql.algorithms.sgd import Cell, Rows, descend, nudge, score
-from recsql.core.parallel import kernel
+from recsql.core.parallel import kernel, one_blas_thread
 from recsql.core.ratings import Indices, Ratings
 from recsql.core.shapes import Factors
+from recsql.fitting.fold_in import FactorCount, ranking_model
+from recsql.fitting.grades import interest
+from recsql.fitting.negative_sampling import Bits, draw, is_rated, rated_bits
+from recsql.fitting.settings import Bounds, Count, NonNegative, Positive
+from recsql.fitting.sgd import Cell, Rows, descend, nudge, score
+from recsql.fitting.vector_math import Singles, inlined
 from recsql.progress import Progress, silent
 
 _LIST = 8  # ratings; all of a list's steps follow from one softmax, so a long list overshoots

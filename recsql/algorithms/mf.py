@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recsql.algorithms.compiled import Singles, inlined, one_blas_thread
-from recsql.algorithms.folding import FactorCount, rating_model
-from recsql.algorithms.grades import standardized
-from recsql.algorithms.settings import Count, NonNegative, Positive
-from recsql.algorithms.sgd import Cell, Penalties, Rows, descend, learn, score
-from recsql.core.parallel import kernel
+from recsql.core.parallel import kernel, one_blas_thread
 from recsql.core.ratings import Ratings
 from recsql.core.shapes import Factors
+from recsql.fitting.fold_in import FactorCount, rating_model
+from recsql.fitting.grades import standardized
+from recsql.fitting.settings import Count, NonNegative, Positive
+from recsql.fitting.sgd import Cell, Penalties, Rows, descend, learn, score
+from recsql.fitting.vector_math import Singles, inlined
 from recsql.progress import Progress, silent
 
 

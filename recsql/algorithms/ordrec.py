@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recsql.algorithms.compiled import Singles, inlined, one_blas_thread
-from recsql.algorithms.folding import FactorCount, rating_model
-from recsql.algorithms.grades import level_means, levels_of, steps
-from recsql.algorithms.settings import Count, NonNegative, Positive
-from recsql.algorithms.sgd import Cell, Penalties, Rows, descend, learn, score, sigmoid
-from recsql.core.parallel import kernel
+from recsql.core.parallel import kernel, one_blas_thread
 from recsql.core.ratings import Floats, Ratings
 from recsql.core.shapes import Factors, Ordinal
+from recsql.fitting.fold_in import FactorCount, rating_model
+from recsql.fitting.grades import level_means, levels_of, steps
+from recsql.fitting.settings import Count, NonNegative, Positive
+from recsql.fitting.sgd import Cell, Penalties, Rows, descend, learn, score, sigmoid
+from recsql.fitting.vector_math import Singles, inlined
 from recsql.progress import Progress, silent
 
 _LEVELS = 16

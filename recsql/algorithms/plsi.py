@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 import numpy as np
 from scipy.sparse import csr_array
 
-from recsql.algorithms.compiled import one_blas_thread
-from recsql.algorithms.folding import FactorCount, Learned, ranking_model, rating_model
-from recsql.algorithms.grades import interest, level_means, levels_of
-from recsql.algorithms.mixture import expected_counts, normalized
-from recsql.algorithms.settings import Bounds, Count, Share
-from recsql.algorithms.sides import both_sides
+from recsql.core.parallel import one_blas_thread
 from recsql.core.ratings import Ratings
 from recsql.core.shapes import Factors
+from recsql.fitting.em import expected_counts, normalized
+from recsql.fitting.fold_in import FactorCount, Learned, ranking_model, rating_model
+from recsql.fitting.grades import interest, level_means, levels_of
+from recsql.fitting.settings import Bounds, Count, Share
+from recsql.fitting.sparse_rows import by_user_and_by_item
 from recsql.progress import Progress, silent
 
 _LEVELS = 10
@@ -46,7 +46,7 @@ class Plsi:
         codes, words = np.unique(ratings.items * np.int64(_LEVELS) + levels, return_inverse=True)
         item_of, level_of = np.divmod(codes, _LEVELS)
         corpus = replace(ratings, items=words.astype(np.int32), n_items=len(codes))
-        by_user, by_word = both_sides(corpus, grading(ratings.values))
+        by_user, by_word = by_user_and_by_item(corpus, grading(ratings.values))
         to_items = csr_array(
             (np.ones(len(codes), np.float32), (item_of, np.arange(len(codes)))),
             shape=(ratings.n_items, len(codes)),

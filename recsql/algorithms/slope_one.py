@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recsql.algorithms.neighbors import nearest
-from recsql.algorithms.settings import Count
 from recsql.core.ratings import Ratings
 from recsql.core.shapes import ItemWeights
+from recsql.fitting.neighbor_search import nearest
+from recsql.fitting.settings import Count
 from recsql.progress import Progress, silent
 
 

@@ -7,13 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recsql.algorithms.bias import Bias
-from recsql.algorithms.compiled import one_blas_thread
-from recsql.algorithms.folding import FactorCount, Learned, rating_model
-from recsql.algorithms.settings import Count, NonNegative
-from recsql.core.parallel import in_parallel
+from recsql.core.parallel import in_parallel, one_blas_thread
 from recsql.core.ratings import Floats, Ratings
 from recsql.core.residuals import user_biases
 from recsql.core.shapes import Factors
+from recsql.fitting.fold_in import FactorCount, Learned, rating_model
+from recsql.fitting.settings import Count, NonNegative
 from recsql.progress import Progress, silent
 
 _SPARE = 10  # directions beyond those wanted, which speed up convergence

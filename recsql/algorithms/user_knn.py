@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from recsql.algorithms.knn import Knn
-from recsql.algorithms.settings import Count, NonNegative
 from recsql.algorithms.user_mean import UserMean
 from recsql.core.ratings import Ratings
 from recsql.core.shapes import UserWeights
+from recsql.fitting.knn import Knn
+from recsql.fitting.settings import Count, NonNegative
 from recsql.progress import Progress, silent
 
 

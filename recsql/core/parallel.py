@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
+from threading import RLock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +18,8 @@ from numpy.typing import NDArray
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+_TURN = RLock()
 
 
 def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
@@ -68,6 +71,18 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[
         yield from pool.map(work, jobs)
     finally:
         pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the queue
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS rounds differently on more threads, so it gets one and training runs its own.
+
+    The limit is the whole process's, so trainings take turns. Each uses every core anyway.
+    """
+    from threadpoolctl import threadpool_limits
+
+    with _TURN, threadpool_limits(1, user_api="blas"):
+        yield
 
 
 def spans(costs: NDArray[Any], budget: float) -> list[slice]:

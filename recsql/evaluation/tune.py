@@ -14,7 +14,6 @@ import numpy as np
 
 from recsql.algorithms import Algorithm, build, check_seed, name_of, spec_of, train
 from recsql.algorithms.blend import Blend, combine, fitted_weights
-from recsql.algorithms.grades import are_counts
 from recsql.core.ratings import Mask, Ratings
 from recsql.core.shapes import Model
 from recsql.errors import RecsqlError
@@ -24,6 +23,7 @@ from recsql.evaluation.objectives import ndcg, rmse
 from recsql.evaluation.results import Liked
 from recsql.evaluation.splits import Split, default_liked
 from recsql.evaluation.tune_space import Goal
+from recsql.fitting.grades import are_counts
 from recsql.progress import Progress, silent
 
 _FINALISTS = 4  # algorithms whose settings are searched

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from recsql.core.titles import year_of
 from recsql.readers.bad_rows import BadRows
 from recsql.readers.cells import Floats, Ids, rating_reader
 from recsql.readers.collect import Growing, Part
@@ -17,7 +18,6 @@ from recsql.readers.options import ReadOptions
 from recsql.readers.packed import PackedBlock
 from recsql.readers.table import Block, Cells, counted, quoted
 from recsql.readers.times import Times, find_day_first, needs_day_order
-from recsql.core.titles import year_of
 
 _ROWS_TO_FIND_DAY_ORDER = 100_000
 _ROLES: tuple[Role, ...] = ("user", "item", "rating", "time")

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from recsql.core.titles import TitleIndex, year_of
 from recsql.readers import names
 from recsql.readers.collect import Part
 from recsql.readers.header import Header
 from recsql.readers.table import counted, listed, quoted
-from recsql.core.titles import TitleIndex, year_of
 
 _SHOWN = 50
 

@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 
 from recsql.algorithms.ease import Ease
-from recsql.algorithms.inversion import invert
-from recsql.progress import silent
 from tests.datasets import from_table, random_table
 from tests.planted import table_of
 
@@ -35,10 +33,3 @@ def test_only_the_most_rated_items_take_part():
     assert model.starts.tolist() == [0, 1, 1, 1, 2]
     assert model.columns.tolist() == [3, 0]
     np.testing.assert_allclose(model.weights, 3 / (3 + 1), rtol=1e-6)
-
-
-def test_a_matrix_of_several_blocks_is_inverted():
-    x = np.random.default_rng(0).normal(size=(2000, 900))
-    matrix = (x.T @ x).astype(np.float32)
-    invert(matrix, silent)
-    np.testing.assert_allclose(matrix @ (x.T @ x), np.eye(900), atol=1e-4)

@@ -6,8 +6,8 @@ from scipy.optimize import approx_fprime
 from scipy.special import expit, log_softmax
 
 from recsql.algorithms import bpr, listrank, ordrec
-from recsql.algorithms.negatives import rated_bits
-from recsql.algorithms.sgd import LANE, Cell, Penalties
+from recsql.fitting.negative_sampling import rated_bits
+from recsql.fitting.sgd import LANE, Cell, Penalties
 from tests.datasets import from_table
 
 RATE, NO_PENALTY = np.float32(1e-3), np.float32(0)

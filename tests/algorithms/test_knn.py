@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import pearsonr
 
-from recsql.algorithms import build, neighbors, train
+from recsql.algorithms import build, train
 from recsql.core.scoring import Scorer
 from recsql.errors import RecsqlError
+from recsql.fitting import neighbor_search
 from tests.datasets import DATASETS, as_ratings, from_table, random_table
 
 
@@ -118,13 +119,13 @@ def test_a_k_that_would_exhaust_memory_is_refused():
 def test_small_blocks_give_the_same_neighbors(monkeypatch):
     ratings = from_table(random_table(1))
     whole = weights_of(train(build("item-knn:k=3"), ratings))
-    monkeypatch.setattr(neighbors, "BLOCK", 10)
+    monkeypatch.setattr(neighbor_search, "BLOCK", 10)
     np.testing.assert_array_equal(weights_of(train(build("item-knn:k=3"), ratings)), whole)
 
 
 def test_past_the_limit_on_work_only_the_most_active_users_are_neighbors(monkeypatch):
     # Comparing everyone with user 1 takes 3 + 3 + 1 terms, and with either other user 6 more.
     ratings = from_table([[1, 1, None], [1, 1, 1], [1, 1, None]])
-    monkeypatch.setattr(neighbors, "_TERMS", 10)
-    monkeypatch.setattr(neighbors, "_TERMS_A_RATING", 0)
+    monkeypatch.setattr(neighbor_search, "_TERMS", 10)
+    monkeypatch.setattr(neighbor_search, "_TERMS_A_RATING", 0)
     assert train(build("user-knn"), ratings).columns.tolist() == [1, 1]

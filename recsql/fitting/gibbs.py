@@ -12,10 +12,10 @@ in turn given all the others, as in libFM (Rendle, 2012), so no matrix is ever i
 
 import numpy as np
 
-from recsql.algorithms.compiled import Singles, add_scaled, dot
-from recsql.algorithms.sides import Side
 from recsql.core.parallel import in_parallel, kernel
 from recsql.core.ratings import Indices, Mask, Offsets
+from recsql.fitting.sparse_rows import SparseRows
+from recsql.fitting.vector_math import Singles, add_scaled, dot
 
 BIAS = -1  # a row is its factors, then its bias
 _NOISE_PRIOR = 25  # ratings' worth of belief that a row is as noisy as the others
@@ -26,7 +26,12 @@ class Chain:
     """The current sample of one side: all users, or all items."""
 
     def __init__(
-        self, side: Side, partners: Side, factors: int, implicit: bool, rng: np.random.Generator
+        self,
+        side: SparseRows,
+        partners: SparseRows,
+        factors: int,
+        implicit: bool,
+        rng: np.random.Generator,
     ) -> None:
         self.side, self.partners, self.implicit, self.rng = side, partners, implicit, rng
         self.counts = np.diff(side.starts)

@@ -17,10 +17,10 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from recsql.algorithms.settings import Bounds
 from recsql.core.ratings import Floats, Offsets, Ratings
 from recsql.core.shapes import Factors, Grading
 from recsql.errors import RecsqlError
+from recsql.fitting.settings import Bounds
 
 FactorCount = Annotated[int, Bounds(1, 512)]
 

@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from recsql.algorithms.grades import are_counts, interest
-from recsql.algorithms.neighbors import Neighbors, Side, nearest
-from recsql.algorithms.settings import Count, NonNegative
 from recsql.core.ratings import Floats, Ratings
 from recsql.core.residuals import damped_means
 from recsql.core.shapes import Biased
+from recsql.fitting.grades import are_counts, interest
+from recsql.fitting.neighbor_search import Neighbors, Side, nearest
+from recsql.fitting.settings import Count, NonNegative
 from recsql.progress import Progress
 
 Mode = Literal["auto", "rating", "ranking"]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from recsql.algorithms.compiled import Singles, add_scaled, dot
-from recsql.algorithms.sides import Side
 from recsql.core.parallel import in_parallel, kernel
 from recsql.core.ratings import Indices, Offsets
+from recsql.fitting.sparse_rows import SparseRows
+from recsql.fitting.vector_math import Singles, add_scaled, dot
 
 
-def expected_counts(side: Side, own: Singles, other: Singles) -> Singles:
+def expected_counts(side: SparseRows, own: Singles, other: Singles) -> Singles:
     """Each row's values, shared among the classes z by own[row, z] * other[column, z]."""
     counts = np.zeros_like(own)
 

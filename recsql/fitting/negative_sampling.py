@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recsql.algorithms.compiled import inlined
 from recsql.core.ratings import Ratings
+from recsql.fitting.vector_math import inlined
 
 Bits = NDArray[np.uint8]
 

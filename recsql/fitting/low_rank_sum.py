@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from recsql.algorithms.compiled import Singles
 from recsql.core.parallel import in_parallel
 from recsql.core.ratings import Ratings
+from recsql.fitting.vector_math import Singles
 
 _SLACK = 2  # how far the rank may grow, as a multiple, between truncations
 
 
-class RunningProduct:
+class LowRankSum:
     """A truncated SVD of the sum, which is most exact for those with the most ratings."""
 
     def __init__(self, ratings: Ratings, rank: int) -> None:

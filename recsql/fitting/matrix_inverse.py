@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from recsql.algorithms.compiled import Singles
 from recsql.core.parallel import in_parallel
+from recsql.fitting.vector_math import Singles
 from recsql.progress import Progress
 
 _BLOCK = 384

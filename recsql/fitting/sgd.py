@@ -14,11 +14,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from recsql.algorithms.compiled import Number, Singles, inlined
-from recsql.algorithms.folding import Learned
 from recsql.core import parallel
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings
 from recsql.errors import RecsqlError
+from recsql.fitting.fold_in import Learned
+from recsql.fitting.vector_math import Number, Singles, inlined
 from recsql.progress import Progress
 
 LANE = 16  # float32s in a cache line

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from recsql.algorithms.grades import are_counts, interest, levels_of
+from recsql.fitting.grades import are_counts, interest, levels_of
 
 
 def test_grades_follow_the_middle_rank_of_each_level():

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from recsql.algorithms.settings import Bounds
 from recsql.core.ratings import Floats, Indices
 from recsql.core.shapes import Grading
+from recsql.fitting.settings import Bounds
 
 Grade = Annotated[float, Bounds(-1, 1)]
 

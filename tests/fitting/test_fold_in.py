@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recsql.algorithms import build, train
-from recsql.algorithms.folding import Learned, ranking_model, rating_model
 from recsql.core.shapes import Grading
+from recsql.fitting.fold_in import Learned, ranking_model, rating_model
 from tests.datasets import from_table, random_table
 from tests.planted import clubs, distance, low_rank, share_in_club, table_of
 
