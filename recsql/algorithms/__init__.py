@@ -10,7 +10,7 @@ from dataclasses import fields
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from recsql.errors import RecsqlError
+from recsql.errors import InputError, NotFoundError
 from recsql.fitting.settings import Algorithm, as_text, parse_settings, split_outside_brackets
 from recsql.progress import Progress, silent
 
@@ -68,7 +68,7 @@ def build(
     if name in stored:
         return _amend(build(stored[name]), {**_read_pairs(text), **settings}, stored)
     choices = ", ".join(dict.fromkeys([*stored, *ALGORITHMS]))
-    raise RecsqlError(f"There is no algorithm or model {name!r}. Choose from: {choices}.")
+    raise NotFoundError(f"There is no algorithm or model {name!r}. Choose from: {choices}.")
 
 
 def name_of(algorithm: Algorithm | type[Algorithm]) -> str:
@@ -90,12 +90,12 @@ def train(
     from recsql.core.finite import is_finite
 
     if not len(ratings):
-        raise RecsqlError("There are no ratings to train on. Import some first.")
+        raise InputError("There are no ratings to train on. Import some first.")
     check_seed(seed)
     with np.errstate(over="ignore", invalid="ignore"):  # reported below, in the user's terms
         model = algorithm.fit(ratings, seed, progress)
     if not is_finite(model):
-        raise RecsqlError(
+        raise InputError(
             f"Training {name_of(algorithm)} diverged: the model holds numbers that are not finite. "
             "Lower the learning rate if it has one, or rescale very large ratings."
         )
@@ -105,7 +105,7 @@ def train(
 def check_seed(seed: int) -> None:
     """Refuse a seed that the random generators cannot take."""
     if not _SEEDS.start <= seed < _SEEDS.stop:
-        raise RecsqlError(f"The seed cannot be {seed}. Give a whole number from 0 to {_SEEDS[-1]}.")
+        raise InputError(f"The seed cannot be {seed}. Give a whole number from 0 to {_SEEDS[-1]}.")
 
 
 def _amend(
@@ -134,7 +134,7 @@ def _read_pairs(text: str) -> dict[str, str]:
     for part in split_outside_brackets(text, ","):
         key, equals, value = part.partition("=")
         if not equals:
-            raise RecsqlError(
+            raise InputError(
                 f"{part!r} is not a setting. Write KEY=VALUE, with commas between settings "
                 "and + between the values of a list."
             )

@@ -11,7 +11,7 @@ from recsql.core import shapes
 from recsql.core.parallel import one_blas_thread
 from recsql.core.ratings import Floats, Ratings
 from recsql.core.scoring import Scorer
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.fitting.blend_weights import ranking_weights, rating_weights, score_deviation
 from recsql.fitting.grades import interest
 from recsql.fitting.settings import Algorithm, NonNegative
@@ -38,9 +38,9 @@ class Blend:
 
     def __post_init__(self) -> None:
         if not self.models:
-            raise RecsqlError("A blend needs members. Set models=A+B, such as models=ease+als.")
+            raise InputError("A blend needs members. Set models=A+B, such as models=ease+als.")
         if self.weights and (len(self.weights) != len(self.models) or not any(self.weights)):
-            raise RecsqlError(
+            raise InputError(
                 f"A blend of {len(self.models)} models needs as many weights, not all 0. "
                 "Join them with +, or leave weights out to have them fitted."
             )

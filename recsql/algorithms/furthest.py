@@ -7,7 +7,7 @@ import numpy as np
 
 from recsql.core.ratings import Ratings
 from recsql.core.shapes import Grading, ItemWeights, UserWeights
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.fitting.knn import are_opinions, similar
 from recsql.fitting.neighbor_search import Side
 from recsql.fitting.settings import Count, NonNegative
@@ -38,7 +38,7 @@ class Furthest:
     ) -> ItemWeights | UserWeights:
         values = ratings.values
         if not are_opinions(values):
-            raise RecsqlError(
+            raise InputError(
                 "furthest needs ratings that tell liked from disliked, and these are all equal "
                 "or look like counts. Try item-knn."
             )

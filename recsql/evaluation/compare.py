@@ -12,7 +12,7 @@ from recsql.algorithms import Algorithm, train
 from recsql.core.ratings import Mask, Ratings
 from recsql.core.scoring import Scorer
 from recsql.core.shapes import Model
-from recsql.errors import RecsqlError
+from recsql.errors import InputError, RecsqlError
 from recsql.evaluation.prediction import correlations, coverage_of_all, errors
 from recsql.evaluation.ranking import Judged
 from recsql.evaluation.results import Evaluation, Gain, Liked
@@ -20,6 +20,7 @@ from recsql.evaluation.roc import roc
 from recsql.evaluation.splits import Split, held_out
 from recsql.evaluation.variety import variety
 from recsql.progress import Progress, silent
+from recsql.remedies import option
 
 _LONGEST_LIST = 1000
 
@@ -55,7 +56,7 @@ def evaluate(
             try:
                 model = train(algorithm, split.train, seed, progress)
             except RecsqlError as error:
-                raise RecsqlError(f"Cannot evaluate {name}. {error}") from error
+                raise type(error)(f"Cannot evaluate {name}. {error}") from error
             timing = {"fit_seconds": perf_counter() - start}
             found[name].append(timing | measure(model, split, k, gain))
     progress("Evaluating", steps, steps)
@@ -87,8 +88,8 @@ def measure(model: Model, split: Split, k: int, gain: Gain) -> dict[str, Any]:
 
 def check_measures(k: int, liked: Liked | None, gain: Gain) -> None:
     if not 1 <= k <= _LONGEST_LIST:
-        raise RecsqlError(f"-k cannot be {k}. Give a list length from 1 to {_LONGEST_LIST:,}.")
+        raise InputError(f"{option('k', k)} is not a list length. Give 1 to {_LONGEST_LIST:,}.")
     if liked not in (None, "any") and not (isinstance(liked, Real) and math.isfinite(liked)):
-        raise RecsqlError(f"--liked cannot be {liked!r}. Give a rating, or any.")
+        raise InputError(f"{option('liked', liked)} is not a rating. Give one, or any.")
     if gain not in get_args(Gain):
-        raise RecsqlError(f"--gain cannot be {gain!r}. Give binary or rating.")
+        raise InputError(f"{option('gain', gain)} is not a kind of gain. Give binary or rating.")

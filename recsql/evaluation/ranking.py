@@ -8,9 +8,10 @@ import numpy as np
 
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 from recsql.core.scoring import Lists, Scorer
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.evaluation.results import Gain
 from recsql.evaluation.splits import Split
+from recsql.remedies import option
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +38,9 @@ class Judged:
         gains, best_gains = np.ones(self.hits.sum()), np.ones(len(relevant))
         if gain == "rating":
             if relevant.values.min() < 0:
-                raise RecsqlError(
-                    "--gain rating cannot count a negative rating as a gain. "
-                    "Pass --liked 0 or more, or --gain binary."
+                raise InputError(
+                    f"{option('gain', 'rating')} cannot count a negative rating as a gain. "
+                    f"Pass {option('liked', 0)} or more, or {option('gain', 'binary')}."
                 )
             gains = self.ratings[self.hits]
             best_gains = relevant.values[np.lexsort((-relevant.values, relevant.users))]

@@ -13,7 +13,7 @@ from string import Template
 import numpy as np
 
 from recsql.core.ratings import Ratings
-from recsql.errors import RecsqlError
+from recsql.errors import ResourceError
 from recsql.evaluation.results import METRICS, Evaluation
 
 _TABLES = {
@@ -30,7 +30,7 @@ _COUNTS = {"tp", "fp", "fn", "tn"}
 def require_plotting() -> None:
     """Fail now, not after a long evaluation, if a report could not be drawn."""
     if find_spec("matplotlib") is None:
-        raise RecsqlError(
+        raise ResourceError(
             'A report needs Matplotlib. In your clone of recsql, run: pip install ".[plot]"'
         )
 
@@ -51,7 +51,7 @@ def write_report(
     try:
         Path(path).write_text(html, encoding="utf-8")
     except OSError as error:
-        raise RecsqlError(f"Cannot write {path}: {error.strerror}. Give another path.") from error
+        raise ResourceError(f"Cannot write {path}: {error.strerror}. Give another path.") from error
 
 
 def _charts(evaluations: Sequence[Evaluation], ratings: Ratings) -> dict[str, str]:

@@ -9,8 +9,9 @@ import numpy as np
 
 from recsql.algorithms import check_seed
 from recsql.core.ratings import Mask, Ratings
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.evaluation.results import Liked
+from recsql.remedies import option
 
 DEFAULT_FOLDS = 5
 DEFAULT_SHARE = 0.2
@@ -28,7 +29,7 @@ class Split:
     def of(cls, ratings: Ratings, test: Mask, liked: Liked | None = None) -> Split:
         """Hold out the ratings that `test` marks. By default `liked` follows the training scale."""
         if test.all() or not test.any():
-            raise RecsqlError(
+            raise InputError(
                 f"The split leaves no ratings to {'train' if test.any() else 'test'} on. "
                 "Import more ratings or choose another split."
             )
@@ -79,18 +80,18 @@ def held_out(
 ) -> list[Mask]:
     """The test ratings of each round of an evaluation. With no option, five folds."""
     ways = {
-        "--test": test is not None,
-        "--folds": folds is not None,
-        "--by-time" if by_time else "--holdout": by_time or holdout is not None,
+        "test": test is not None,
+        "folds": folds is not None,
+        "by_time" if by_time else "holdout": by_time or holdout is not None,
     }
-    chosen = [flag for flag, given in ways.items() if given]
+    chosen = [option(name) for name, given in ways.items() if given]
     if len(chosen) > 1:
-        raise RecsqlError(f"{' and '.join(chosen)} are different ways to split. Give one of them.")
+        raise InputError(f"{' and '.join(chosen)} are different ways to split. Give one of them.")
     if holdout is not None and not 0 < holdout < 1:
-        raise RecsqlError(f"--holdout cannot be {holdout:g}. Give a share between 0 and 1.")
+        raise InputError(f"{option('holdout', holdout)} is not a share. Give one between 0 and 1.")
     check_seed(seed)
     if not len(ratings):
-        raise RecsqlError("There are no ratings to evaluate on. Import some first.")
+        raise InputError("There are no ratings to evaluate on. Import some first.")
     if test is not None:
         return [test]
     if by_time:
@@ -103,9 +104,9 @@ def held_out(
 def k_fold(ratings: Ratings, folds: int, seed: int) -> list[Mask]:
     """Deal the ratings at random into folds of equal size."""
     if not 2 <= folds <= min(len(ratings), 100):
-        raise RecsqlError(
+        raise InputError(
             f"{len(ratings):,} ratings cannot make {folds} folds. "
-            "Give --folds from 2 to 100, and no more than there are ratings."
+            f"Give {option('folds')} from 2 to 100, and no more than there are ratings."
         )
     fold = np.random.default_rng(seed).permutation(len(ratings)) % folds
     return [fold == number for number in range(folds)]
@@ -129,9 +130,9 @@ def latest(ratings: Ratings, share: float) -> Mask:
     times = np.empty(0) if ratings.times is None else ratings.times
     dated = np.sort(times[~np.isnan(times)])
     if not len(dated) or dated[0] == dated[-1]:
-        raise RecsqlError(
-            "--by-time needs ratings made at different times. "
-            "Import them with a time column, or use --folds."
+        raise InputError(
+            f"{option('by_time', True)} needs ratings made at different times. "
+            f"Import them with a time column, or use {option('folds', DEFAULT_FOLDS)}."
         )
     cut = dated[-max(round(len(dated) * share), 1)]
     return times > cut if cut == dated[0] else times >= cut

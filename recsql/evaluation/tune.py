@@ -16,7 +16,7 @@ from recsql.algorithms import Algorithm, build, check_seed, name_of, spec_of, tr
 from recsql.algorithms.blend import Blend, combine, fitted_weights
 from recsql.core.ratings import Mask, Ratings
 from recsql.core.shapes import Model
-from recsql.errors import RecsqlError
+from recsql.errors import InputError, RecsqlError
 from recsql.evaluation import tune_space as space
 from recsql.evaluation.compare import check_measures
 from recsql.evaluation.objectives import ndcg, rmse
@@ -25,6 +25,7 @@ from recsql.evaluation.splits import Split, default_liked
 from recsql.evaluation.tune_space import Goal
 from recsql.fitting.grades import are_counts
 from recsql.progress import Progress, silent
+from recsql.remedies import option
 
 _FINALISTS = 4  # algorithms whose settings are searched
 _BLEND_SIZES = (2, 4)  # each member adds to the time of every request
@@ -67,31 +68,31 @@ def tune(
     On counts, such as plays, every held-out item is liked unless `liked` says otherwise.
     """
     if goal not in get_args(Goal):
-        raise RecsqlError(f"--for cannot be {goal!r}. Give ranking or rating.")
+        raise InputError(f"{option('goal', goal)} is not a goal. Give ranking or rating.")
     if trials is not None and trials < 1:
-        raise RecsqlError(f"--trials cannot be {trials}. Give 1 or more.")
+        raise InputError(f"{option('trials', trials)} would try nothing. Give 1 or more.")
     check_measures(k, liked, "binary")
     check_seed(seed)
     if not len(ratings):
-        raise RecsqlError("There are no ratings to tune on. Import some first.")
+        raise InputError("There are no ratings to tune on. Import some first.")
     masks = [mask for mask in space.validation_masks(ratings, goal, seed) if mask.any()]
     if not masks:
-        raise RecsqlError("Users have too few ratings to hold any out. Import more ratings.")
+        raise InputError("Users have too few ratings to hold any out. Import more ratings.")
     if liked is None:
         liked = "any" if are_counts(ratings.values) else default_liked(ratings)
     if goal == "ranking" and liked != "any":
         masks = [mask for mask in masks if (ratings.values[mask] >= liked).any()]
     if not masks:
-        raise RecsqlError(
+        raise InputError(
             f"No held-out rating reaches {liked:g}, so lists cannot be judged. "
-            "Import more ratings, or give a lower --liked."
+            f"Import more ratings, or give {option('liked')} a lower rating."
         )
     splits = [Split.of(ratings, mask, liked) for mask in masks]
     search = _Search(splits, goal, k, seed, trials or space.default_trials(ratings, goal), progress)
     search.run()
     ranked = sorted(search.tried, key=search.loss)
     if search.tried[ranked[0]].value is None:
-        raise RecsqlError(f"Every trial failed. {search.tried[build('bias')].error}")
+        raise InputError(f"Every trial failed. {search.tried[build('bias')].error}")
     return Tuning([search.tried[one] for one in ranked], ranked[0], masks[0], liked)
 
 
@@ -202,7 +203,7 @@ class _Search:
         objective = rmse if self.goal == "rating" else partial(ndcg, k=self.k)
         values = [value for value in map(objective, models, self.splits) if value is not None]
         if not np.isfinite(values).all():
-            raise RecsqlError("Its errors are too large to measure. Rescale the ratings.")
+            raise InputError("Its errors are too large to measure. Rescale the ratings.")
         return float(np.mean(values)) if values else None
 
     def _report(self, done: int) -> None:

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from recsql.core.ratings import Floats, Offsets, Ratings
 from recsql.core.shapes import Factors, Grading
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.fitting.settings import Bounds
 
 FactorCount = Annotated[int, Bounds(1, 512)]
@@ -63,7 +63,7 @@ def _unrotated(ratings: Ratings, learned: Learned, grading: Grading) -> Factors:
     users = learned.user_factors.astype(np.float64) * trained[:, None]
     items = learned.item_factors.astype(np.float64)
     if not np.isfinite(np.vdot(users, users) * np.vdot(items, items)):
-        raise RecsqlError("Training diverged. Raise regularization, or rescale very large ratings.")
+        raise InputError("Training diverged. Raise regularization, or rescale very large ratings.")
     return Factors(
         mean=learned.mean,
         user_bias=learned.user_bias + np.zeros(ratings.n_users),

@@ -12,7 +12,7 @@ from numpy import uintp
 from recsql.core.parallel import in_parallel, kernel, spans
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings, starts_of
 from recsql.core.rows import BLOCK, Rows, Sparse, barring, grouped, pick_best
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.progress import Progress
 
 Side = Literal["items", "users"]
@@ -76,7 +76,7 @@ def nearest(
     terms = np.bincount(owners, np.diff(shared.starts)[vias], n_owners)
     widths = np.minimum(terms, n_owners).astype(np.int64)
     if np.minimum(widths, k).sum() > _MOST_WEIGHTS:
-        raise RecsqlError(
+        raise InputError(
             f"k={k} could keep over {_MOST_WEIGHTS:,} neighbors for these {n_owners:,} {side}. "
             f"Set k to {max(_MOST_WEIGHTS // n_owners, 1)} or less."
         )
@@ -97,7 +97,7 @@ def nearest(
         progress("Finding neighbors", block.stop, n_owners)
     found = Neighbors(n_owners, *map(np.concatenate, zip(*parts, strict=True)))
     if not len(found.owners):
-        raise RecsqlError(
+        raise InputError(
             f"No two {side} are {'unlike' if opposite else 'alike'} enough to be neighbors: they "
             "share too few ratings, or the ratings do not vary. Add ratings or try another model."
         )

@@ -23,7 +23,7 @@ from typing import (
     get_type_hints,
 )
 
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -91,11 +91,11 @@ def parse_settings(
     for spelling, value in given.items():
         key = spelling.replace("-", "_")
         if key not in kinds:
-            raise RecsqlError(f"{name} has no setting {spelling!r}. {remedy}")
+            raise InputError(f"{name} has no setting {spelling!r}. {remedy}")
         try:
             parsed[key] = kinds[key].parse(value)
         except (ValueError, OverflowError):
-            raise RecsqlError(f"{name} cannot take {key}={value!r}. {remedy}") from None
+            raise InputError(f"{name} cannot take {key}={value!r}. {remedy}") from None
     return parsed
 
 

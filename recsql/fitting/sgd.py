@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from recsql.core import parallel
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.fitting.fold_in import Learned
 from recsql.fitting.vector_math import Number, Singles, inlined
 from recsql.progress import Progress
@@ -77,7 +77,7 @@ class Rows:
     def learned(self, mean: float = 0.0, unit: float = 1.0) -> Learned:
         """The model whose score is `mean` plus `unit` times that of these rows."""
         if not all(np.abs(side).max() < _DIVERGED for side in (self.users, self.items)):
-            raise RecsqlError("Training diverged. Set a lower learning_rate.")
+            raise InputError("Training diverged. Set a lower learning_rate.")
         items = self.items.astype(np.float64) * unit
         return Learned(
             user_factors=self.users[:, : self.factors],

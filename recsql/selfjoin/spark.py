@@ -8,7 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from recsql.errors import RecsqlError
+from recsql.errors import InputError, ResourceError
+from recsql.remedies import option
 from recsql.resources import sql
 from recsql.selfjoin import Pairs, Triples, duck
 
@@ -18,21 +19,21 @@ FILE_PAIRS = 2_000_000  # the most that is held in memory at once
 def require(master: str | None, scratch: Path | None) -> None:
     """Refuse, before any work is done, a run that cannot succeed."""
     if not find_spec("pyspark"):
-        raise RecsqlError(
+        raise ResourceError(
             'The spark engine needs PySpark. In a clone of recsql, run: pip install ".[spark]"'
         )
     home = os.environ.get("JAVA_HOME")
     if not shutil.which("java", path=Path(home, "bin") if home else None):
-        raise RecsqlError(
+        raise ResourceError(
             "The spark engine needs Java 17 or later. Install it (on Debian: apt-get install "
             "default-jre-headless), and put it on PATH or set JAVA_HOME."
         )
     if master and not master.startswith("local") and not scratch:
-        raise RecsqlError(
-            "A cluster needs --scratch: a folder that every machine sees at the same path."
+        raise InputError(
+            f"A cluster needs {option('scratch')}, a folder that all machines see at the same path."
         )
     if scratch and not scratch.is_dir():
-        raise RecsqlError(f"There is no folder {scratch}. Create it, or give another --scratch.")
+        raise InputError(f"There is no folder {scratch}. Create it, or change {option('scratch')}.")
 
 
 @contextmanager
@@ -46,7 +47,7 @@ def item_pairs(
     ):
         folder = Path(name).resolve()
         if any(sign in str(folder) for sign in "*?[]{}\\"):
-            raise RecsqlError(f"Spark would read {folder} as a pattern. Give another --scratch.")
+            raise InputError(f"Spark would read {folder} as a pattern. Change {option('scratch')}.")
         if scratch:  # executors may run as other users: let in whoever the scratch folder does
             shutil.copymode(scratch, folder)
         files.register("arrays", ratings._asdict())
@@ -88,6 +89,7 @@ def _run(folder: Path, master: str) -> None:
                 shared.stop()
     except Exception as error:  # PySpark's own errors and those of Java share no narrower base
         cause = " ".join(line.strip() for line in str(error).strip().splitlines()[:2])
-        raise RecsqlError(
-            f"Spark failed: {cause} Nothing was changed. Check --master and --scratch."
+        raise ResourceError(
+            f"Spark failed: {cause} Nothing was changed. "
+            f"Check {option('master')} and {option('scratch')}."
         ) from error

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from recsql.algorithms import build, spec_of, train
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from tests.datasets import from_table
 from tests.planted import clubs, distance, fitted_table, low_rank, share_in_club, table_of
 
@@ -50,5 +50,5 @@ def test_an_ordinal_member_is_put_on_the_scale_of_the_ratings():
 
 @pytest.mark.parametrize("settings", ["weights=1", "weights=0+0", "weights=1+-1", "models="])
 def test_weights_must_suit_the_members(settings):
-    with pytest.raises(RecsqlError, match="blend"):
+    with pytest.raises(InputError, match="blend"):
         build(f"blend:{settings}")

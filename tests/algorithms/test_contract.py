@@ -8,7 +8,7 @@ import pytest
 
 from recsql.algorithms import ALGORITHMS, build, spec_of, train
 from recsql.core.scoring import Scorer
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from tests.datasets import DATASETS, as_ratings, tastes
 
 VARIANTS = ["item-knn:mode=ranking", "user-knn:mode=ranking", "furthest:side=users"]
@@ -40,7 +40,7 @@ def everything(scorer):
 def test_lists_are_finite_ordered_and_unrated_or_training_says_why_not(spec, data):
     try:
         scorer = trained(spec, data)
-    except RecsqlError as error:
+    except InputError as error:
         assert data in MAY_REFUSE.get(spec.partition(":")[0], ()), error
         return
     ratings = scorer.ratings

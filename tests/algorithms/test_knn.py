@@ -8,7 +8,7 @@ from scipy.stats import pearsonr
 
 from recsql.algorithms import build, train
 from recsql.core.scoring import Scorer
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.fitting import neighbor_search
 from tests.datasets import DATASETS, as_ratings, from_table, random_table
 
@@ -102,17 +102,17 @@ def test_auto_mode_predicts_opinions_and_ranks_the_rest(spec):
 
 
 def test_finding_no_neighbor_is_an_error():
-    with pytest.raises(RecsqlError, match="No two items are alike"):
+    with pytest.raises(InputError, match="No two items are alike"):
         train(build("item-knn"), from_table([[1, None], [None, 5]]))
 
 
 def test_rounding_error_makes_no_neighbors():
-    with pytest.raises(RecsqlError, match="No two items are alike"):
+    with pytest.raises(InputError, match="No two items are alike"):
         train(build("item-knn:mode=rating"), from_table(np.full((4, 3), 0.1)))
 
 
 def test_a_k_that_would_exhaust_memory_is_refused():
-    with pytest.raises(RecsqlError, match="Set k to 5000 or less"):
+    with pytest.raises(InputError, match="Set k to 5000 or less"):
         train(build("user-knn:k=20000"), from_table(np.ones((20_000, 1))))
 
 

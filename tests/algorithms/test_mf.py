@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from tests.datasets import from_table
 from tests.planted import distance, fitted_table, low_rank
 
@@ -32,5 +32,5 @@ def test_another_scale_gives_the_same_model_on_that_scale():
 
 @pytest.mark.parametrize("name", ["mf", "ordrec", "bpr", "listrank"])
 def test_divergence_is_an_error(name):
-    with pytest.raises(RecsqlError, match="diverged.*learning_rate"):
+    with pytest.raises(InputError, match="diverged.*learning_rate"):
         fitted_table(f"{name}:learning_rate=500", low_rank()[0])

@@ -12,22 +12,22 @@ from recsql import algorithms
 from recsql.algorithms import ALGORITHMS, build, train
 from recsql.algorithms.bias import Bias
 from recsql.algorithms.item_knn import ItemKnn
-from recsql.errors import RecsqlError
+from recsql.errors import InputError, NotFoundError
 from tests.datasets import from_table
 
 RATINGS = from_table([[1, 2], [3, None]])
 
 
 @pytest.mark.parametrize(
-    ("spec", "message"),
+    ("spec", "error", "message"),
     [
-        ("knn", "Choose from: distance, popular"),
-        ("popular:k=1", "takes no settings"),
-        ("bias:5", "KEY=VALUE"),
+        ("knn", NotFoundError, "Choose from: distance, popular"),
+        ("popular:k=1", InputError, "takes no settings"),
+        ("bias:5", InputError, "KEY=VALUE"),
     ],
 )
-def test_a_bad_spec_says_how_to_mend_it(spec, message):
-    with pytest.raises(RecsqlError, match=message):
+def test_a_bad_spec_says_how_to_mend_it(spec, error, message):
+    with pytest.raises(error, match=message):
         build(spec)
 
 
@@ -45,9 +45,9 @@ def test_the_registry_loads_without_numpy():
 
 
 def test_training_needs_ratings_and_a_valid_seed():
-    with pytest.raises(RecsqlError, match="no ratings"):
+    with pytest.raises(InputError, match="no ratings"):
         train(Bias(), RATINGS.select(np.zeros(3, bool)))
-    with pytest.raises(RecsqlError, match="seed"):
+    with pytest.raises(InputError, match="seed"):
         train(Bias(), RATINGS, seed=-1)
 
 
@@ -66,7 +66,7 @@ def test_a_model_that_is_not_finite_is_refused(damage):
         def fit(self, ratings, seed, progress):
             return replace(Bias().fit(ratings), **damage)
 
-    with pytest.raises(RecsqlError, match="diverged"):
+    with pytest.raises(InputError, match="diverged"):
         train(Diverging(), RATINGS)
 
 

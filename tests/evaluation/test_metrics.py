@@ -15,7 +15,7 @@ from sklearn import metrics
 from recsql.algorithms import build, train
 from recsql.algorithms.bias import Bias
 from recsql.core.scoring import Scorer
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.evaluation import METRICS, evaluate, objectives
 from recsql.evaluation.roc import FALSE_POSITIVE_RATES
 from recsql.evaluation.splits import Split, k_fold
@@ -94,14 +94,15 @@ def test_a_model_that_only_ranks_has_no_rmse():
 
 
 @pytest.mark.parametrize("options", [{"k": 0}, {"liked": "all"}, {"liked": np.nan}, {"gain": "x"}])
-def test_bad_options_name_their_flag(options):
-    with pytest.raises(RecsqlError, match=f"-{next(iter(options))} cannot be"):
+def test_bad_options_are_quoted_as_the_caller_wrote_them(options):
+    [(name, value)] = options.items()
+    with pytest.raises(InputError, match=f"^{name}={value!r} is not"):
         by_hand(**options)
 
 
-def test_negative_gains_are_refused():
+def test_negative_gains_are_refused(flags):
     ratings = from_table(-random_table(0))
-    with pytest.raises(RecsqlError, match="negative"):
+    with pytest.raises(InputError, match="negative.*--liked 0 or more, or --gain binary"):
         evaluate({"bias": Bias()}, ratings, gain="rating")
 
 
@@ -175,7 +176,7 @@ def test_tiny_data_gives_figures_in_range_or_a_refusal(spec, seed, users, items)
         (result,) = evaluate(
             {spec: build(spec)}, from_table(random_table(seed, users, items)), folds=2
         )
-    except RecsqlError:
+    except InputError:
         return
     for key in ["coverage", "coverage_all", "ndcg", "auc", "map", "catalog", "diversity"]:
         assert -1e-9 < (getattr(result, key) or 0) < 1 + 1e-9, key

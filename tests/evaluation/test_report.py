@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from recsql.algorithms import build
-from recsql.errors import RecsqlError
+from recsql.errors import ResourceError
 from recsql.evaluation import METRICS, evaluate, plots
 from recsql.evaluation.report import require_plotting, write_report
 from tests.datasets import DATASETS, as_ratings
@@ -85,11 +85,11 @@ def test_other_scales_and_undefined_metrics_make_a_page(tmp_path, data, options)
 
 
 def test_a_path_that_cannot_be_written_is_an_error(tmp_path):
-    with pytest.raises(RecsqlError, match="Cannot write"):
+    with pytest.raises(ResourceError, match="Cannot write"):
         write_report(tmp_path / "missing" / "r.html", *results(holdout=0.3))
 
 
 def test_without_matplotlib_the_error_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(RecsqlError, match=r'pip install "\.\[plot\]"'):
+    with pytest.raises(ResourceError, match=r'pip install "\.\[plot\]"'):
         require_plotting()

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.evaluation.splits import default_liked, held_out
 from tests.datasets import from_table, random_table
 
@@ -66,8 +66,8 @@ def test_by_time_holds_out_the_latest(times, share, expected):
         (dated([4, 4]), {}, "2 ratings cannot make 5 folds"),
     ],
 )
-def test_impossible_splits_are_refused(ratings, options, message):
-    with pytest.raises(RecsqlError, match=message):
+def test_impossible_splits_are_refused(ratings, options, message, flags):
+    with pytest.raises(InputError, match=message):
         held_out(ratings, **options)
 
 

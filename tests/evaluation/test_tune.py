@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from recsql.algorithms import build, spec_of, train
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.evaluation import tune_space
 from recsql.evaluation.objectives import ndcg, rmse
 from recsql.evaluation.splits import Split
@@ -84,13 +84,13 @@ def test_a_huge_catalogue_is_ranked_for_a_sample_of_users():
     [
         ([[None]], {}, "no ratings"),
         ([[1], [2]], {}, "too few ratings"),
-        ([[1] * 10], {"liked": 2}, "lower --liked"),
+        ([[1] * 10], {"liked": 2}, "--liked a lower"),
         ([[1] * 10], {"trials": 0}, "--trials"),
         ([[1] * 10], {"goal": "speed"}, "--for"),
         ([[1] * 10], {"k": 0}, "-k"),
         ([[1] * 10], {"seed": -1}, "seed"),
     ],
 )
-def test_what_cannot_be_tuned_is_refused(table, options, message):
-    with pytest.raises(RecsqlError, match=message):
+def test_what_cannot_be_tuned_is_refused(table, options, message, flags):
+    with pytest.raises(InputError, match=message):
         tune(from_table(table), **options)

@@ -6,7 +6,7 @@ from recsql.algorithms import build, spec_of
 from recsql.algorithms.bias import Bias
 from recsql.algorithms.item_knn import ItemKnn
 from recsql.algorithms.popular import Popular
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 
 
 def test_settings_are_typed_and_override_the_spec():
@@ -21,7 +21,7 @@ def test_settings_are_typed_and_override_the_spec():
     ["kk=3", "k=0", "k=2.5", "k=", "k=many", "mode=sum", "shrinkage=-1", "shrinkage=nan"],
 )
 def test_a_bad_setting_lists_the_valid_ones(setting):
-    with pytest.raises(RecsqlError, match=r"k \(a whole number, at least 1 .*rating or ranking"):
+    with pytest.raises(InputError, match=r"k \(a whole number, at least 1 .*rating or ranking"):
         build(f"item-knn:{setting}")
 
 

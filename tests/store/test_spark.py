@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from recsql import RecsqlError
+from recsql.errors import InputError, ResourceError
 from recsql.selfjoin import spark
 from tests import oracle
 
@@ -28,12 +28,12 @@ def test_separate_executors_store_the_same_rows_as_sqlite(empty, client, tmp_pat
 
 def test_what_is_missing_is_named(example, monkeypatch, tmp_path):
     monkeypatch.setattr(spark, "find_spec", lambda _: None)
-    with pytest.raises(RecsqlError, match=r"pip install \".\[spark\]\""):
+    with pytest.raises(ResourceError, match=r"pip install \".\[spark\]\""):
         example.rebuild("spark")
     monkeypatch.setattr(spark, "find_spec", lambda _: True)
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
-    with pytest.raises(RecsqlError, match="needs Java"):
+    with pytest.raises(ResourceError, match="needs Java"):
         example.rebuild("spark")
     monkeypatch.setattr(shutil, "which", lambda *_, **__: "java")
-    with pytest.raises(RecsqlError, match="needs --scratch"):
+    with pytest.raises(InputError, match="needs scratch="):
         example.rebuild("spark", master="spark://127.0.0.1:7077")
