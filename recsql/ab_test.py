@@ -1,5 +1,6 @@
 """The statistics of an A/B test whose unit is the user."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from math import hypot, sqrt
 from statistics import NormalDist
@@ -8,6 +9,7 @@ from typing import NamedTuple
 Z = NormalDist().inv_cdf(0.975)  # 95%, two-sided
 Z_POWER = NormalDist().inv_cdf(0.8)
 Z_UNEVEN = NormalDist().inv_cdf(1 - 0.001 / 2)  # a fair coin is this uneven once in 1,000 tests
+_STEPS = 10**9  # between a rate of 0 and one of 1
 
 
 class Count(NamedTuple):
@@ -35,9 +37,22 @@ class ExperimentReport:
     verdict: str
 
 
-def detectable(users: int, rate: float) -> float:
-    """The difference from `rate` that a test of so many users in all finds four times in five."""
-    return (Z + Z_POWER) * sqrt(4 * rate * (1 - rate) / users)
+def detectable(users: int, rate: float) -> float | None:
+    """The rise from `rate` that a test of so many users in all finds four times in five, if any.
+
+    The better arm's variance depends on the rise, so the power formula is solved by bisection.
+    """
+
+    def is_found(step: int) -> bool:
+        rise = step / _STEPS
+        mean, better = rate + rise / 2, rate + rise
+        if_equal = sqrt(2 * mean * (1 - mean))
+        if_better = sqrt(rate * (1 - rate) + better * (1 - better))
+        return rise * sqrt(users / 2) >= Z * if_equal + Z_POWER * if_better
+
+    possible = range(int((1 - rate) * _STEPS))
+    least = bisect_left(possible, True, key=is_found)
+    return least / _STEPS if least in possible else None
 
 
 def judge(a: Count, b: Count, planned_users: int, running: bool) -> ExperimentReport:

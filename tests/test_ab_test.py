@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from recsql.ab_test import Count, detectable, judge
@@ -27,5 +28,18 @@ def test_no_winner_is_named_and_the_verdict_says_why(a, b, planned, why):
     assert why in report.verdict and not any(arm.winner for arm in report.arms)
 
 
-def test_the_detectable_difference_follows_the_usual_power_formula():
-    assert detectable(2000, 0.1) == pytest.approx(2.8016 * (2 * 0.09 / 1000) ** 0.5, rel=1e-4)
+@pytest.mark.parametrize("rate", [0.1, 0.5])
+@pytest.mark.parametrize("users", [22, 50, 200, 2000, 1_000_000])
+def test_the_detectable_rise_is_found_four_times_in_five(users, rate):
+    rng, rise = np.random.default_rng(0), detectable(users, rate)
+    wins = []
+    for in_a in rng.binomial(users, 0.5, 5000).tolist():
+        a = Count("a", in_a, rng.binomial(in_a, rate))
+        b = Count("b", users - in_a, rng.binomial(users - in_a, rate + rise))
+        wins.append(judge(a, b, users, False).arms[1].winner)
+    assert np.mean(wins) == pytest.approx(0.8, abs=0.025)
+
+
+def test_too_few_users_can_detect_no_rise():
+    # Even 50% against 100% needs 2 * ((1.96 * sqrt(0.375) + 0.8416 * 0.5) / 0.5)² = 21.02 users.
+    assert detectable(21, 0.5) is None

@@ -41,14 +41,14 @@ def start(recommender: Recommender, a: str, b: str, users: int, seed: int | None
       recsql experiment start distance item-knn --users 2000
     """
     recommender.start_experiment(a, b, users=users, seed=seed)
-    low, worst = (100 * detectable(users, rate) for rate in (0.1, 0.5))
+    from_tenth, from_half = detectable(users, 0.1), detectable(users, 0.5)
     say(f"Testing {a} against {b}. Log each list shown in `exposures`, each action in `events`.")
-    if worst > 50:
+    if from_tenth is None or from_half is None:
         say(f"{users:,} users are too few to detect any likely difference. Plan for hundreds.")
     else:
         say(
-            f"{users:,} users can detect a difference of about {low:.1f} points if 10% convert, "
-            f"or {worst:.1f} points if 50% do (four times in five)."
+            f"{users:,} users can detect a rise of about {100 * from_tenth:.3g} points "
+            f"if 10% convert, or {100 * from_half:.3g} points if 50% do (four times in five)."
         )
 
 

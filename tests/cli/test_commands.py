@@ -185,7 +185,7 @@ def test_evaluate_prints_a_short_table_or_every_key(run, example):
 def test_an_experiment_from_start_to_stop(run, example):
     run("train", "bias")
     started = run("experiment", "start", "distance", "bias", "--users", 2000).stdout
-    assert "3.8 points if 10% convert" in started
+    assert "4.07 points if 10% convert" in started
     example.log_exposure(7)
     example.log_event(7, 6)
     assert "1 of 2,000 planned users" in run("experiment", "report").stdout
