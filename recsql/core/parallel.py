@@ -7,9 +7,11 @@ application do. Kernels here release the GIL and run on an ordinary thread pool 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from hashlib import sha256
 from itertools import pairwise
+from pathlib import Path
 from threading import RLock
 from typing import Any, TypeVar
 
@@ -23,14 +25,40 @@ _TURN = RLock()
 
 
 def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
-    """Compile a function on its first call, and keep the code on disk if anywhere is writable."""
-    from numba import njit
+    """Compile a function on its first call, and keep the code on disk if anywhere is writable.
 
+    Numba renews that code only when the function's own file changes, though it holds functions,
+    constants and tuples from other files. Numba names its files after the function, so the name
+    is given a digest of the whole package.
+    """
+    from numba import config, njit
+
+    if config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
+    function.__qualname__ += f"_{_source_digest()}"
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
     try:
-        return njit(cache=True, **options)(function)
+        compiled = njit(cache=True, **options)(function)
     except RuntimeError:  # neither the package's directory nor the user's cache can be written
         return njit(**options)(function)
+    _delete_stale_code(compiled.stats.cache_path)
+    return compiled
+
+
+@cache
+def _source_digest() -> str:
+    """Of the contents, since installers and container images may give every file one fixed time."""
+    files = sorted(Path(__file__).parents[1].rglob("[!.]*.py"))
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
+
+
+@cache
+def _delete_stale_code(folder: str) -> None:
+    """Numba keeps a cache folder for each source folder, so all the code in this one is ours."""
+    for file in Path(folder).glob("*.nb[ic]"):
+        if _source_digest() not in file.name:
+            with suppress(OSError):  # another process got there first, or another user owns it
+                file.unlink()
 
 
 @contextmanager

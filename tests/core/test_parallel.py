@@ -1,6 +1,59 @@
+import os
+import shutil
+import subprocess
+import sys
+
 import numpy as np
+import pytest
 
 from recsql.core.parallel import in_parallel, kernel, spans
+from tests.oracle import ROOT
+
+PARTS = """
+from collections import namedtuple
+from numba import njit
+
+SCALE = 10
+Pair = namedtuple("Pair", "first second")
+
+@njit
+def shifted(x):
+    return x + 1
+"""
+LOOP = """
+from recsql.core.parallel import kernel
+from recsql.parts import SCALE, Pair, shifted
+
+@kernel
+def loop(pair):
+    return SCALE * shifted(pair.first)
+
+print(loop(Pair(2, 5)), "loaded" if loop.stats.cache_hits else "compiled")
+"""
+
+
+@pytest.mark.parametrize("cache_folder", ["", "elsewhere"])
+def test_an_upgrade_of_what_a_kernel_uses_replaces_its_cached_code(tmp_path, cache_folder):
+    package = tmp_path / "recsql"
+    shutil.copytree(ROOT / "recsql", package, ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "loop.py").write_text(LOOP)
+
+    def run_with(parts):
+        (package / "parts.py").write_text(parts)
+        os.utime(package / "parts.py", (1, 1))  # as in an image that is built reproducibly
+        command = [sys.executable, "-B", "-c", "import recsql.loop"]
+        settings = os.environ | {"NUMBA_CACHE_DIR": cache_folder}
+        return subprocess.check_output(command, cwd=tmp_path, env=settings, text=True).strip()
+
+    assert run_with(PARTS) == "30 compiled"
+    assert run_with(PARTS) == "30 loaded"
+    assert run_with(PARTS.replace("x + 1", "x + 2")) == "40 compiled"
+    assert run_with(PARTS.replace("10", "20")) == "60 compiled"
+    another_tuple = PARTS + 'Pair = Two = namedtuple("Two", "second first")'
+    assert run_with(another_tuple) == "60 compiled"
+    # The last run's index names a class that is now gone, so it cannot even be read.
+    assert run_with(PARTS) == "30 compiled"
+    assert sorted(file.suffix for file in tmp_path.rglob("*.nb?")) == [".nbc", ".nbi"]
 
 
 def test_a_kernel_with_nowhere_to_cache_still_runs():
