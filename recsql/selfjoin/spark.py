@@ -7,6 +7,8 @@ from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
+from typing import Any
 
 from recsql.errors import InputError, ResourceError
 from recsql.remedies import option
@@ -14,6 +16,7 @@ from recsql.resources import sql
 from recsql.selfjoin import Pairs, Triples, duck
 
 FILE_PAIRS = 2_000_000  # the most that is held in memory at once
+_TURN = Lock()  # or one rebuild could borrow the session that another is about to stop
 
 
 def require(master: str | None, scratch: Path | None) -> None:
@@ -64,7 +67,25 @@ def item_pairs(
 
 
 def _run(folder: Path, master: str) -> None:
-    from pyspark.sql import SparkSession
+    try:
+        with _session(folder, master) as shared:
+            session = shared.newSession()  # its own `ratings`, whatever the caller's is
+            session.read.parquet(f"file://{folder}/ratings.parquet").createTempView("ratings")
+            pairs = session.sql(sql("views/item_pairs")).orderBy("item_id", "other_id")
+            pairs.write.option("maxRecordsPerFile", FILE_PAIRS).parquet(f"file://{folder}/pairs")
+    except Exception as error:  # PySpark's own errors and those of Java share no narrower base
+        cause = " ".join(line.strip() for line in str(error).strip().splitlines()[:2])
+        raise ResourceError(
+            f"Spark failed: {cause} Nothing was changed. "
+            f"Check {option('master')} and {option('scratch')}."
+        ) from error
+
+
+@contextmanager
+def _session(folder: Path, master: str) -> Iterator[Any]:
+    """The Spark that the process already has, left as it is, or else one for this block only."""
+    from pyspark import SparkContext
+    from pyspark.sql import SparkSession, is_remote
 
     builder = (
         SparkSession.builder.appName("recsql")
@@ -76,20 +97,10 @@ def _run(folder: Path, master: str) -> None:
     )
     if master.startswith("local"):  # nothing needs to listen on the network
         builder.config("spark.driver.host", "127.0.0.1")
-    borrowed = SparkSession.getActiveSession()
-    try:
-        shared = builder.getOrCreate() if borrowed is None else borrowed
-        try:
-            session = shared.newSession()  # its own `ratings`, whatever the caller's is
-            session.read.parquet(f"file://{folder}/ratings.parquet").createTempView("ratings")
-            pairs = session.sql(sql("views/item_pairs")).orderBy("item_id", "other_id")
-            pairs.write.option("maxRecordsPerFile", FILE_PAIRS).parquet(f"file://{folder}/pairs")
-        finally:
-            if borrowed is None:
-                shared.stop()
-    except Exception as error:  # PySpark's own errors and those of Java share no narrower base
-        cause = " ".join(line.strip() for line in str(error).strip().splitlines()[:2])
-        raise ResourceError(
-            f"Spark failed: {cause} Nothing was changed. "
-            f"Check {option('master')} and {option('scratch')}."
-        ) from error
+    with _TURN:
+        # getActiveSession() sees only this thread's, and stopping any session stops the context.
+        if SparkContext._active_spark_context or is_remote():
+            yield SparkSession.builder.getOrCreate()
+        else:
+            with builder.getOrCreate() as started:
+                yield started

@@ -1,5 +1,6 @@
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 
 import pytest
@@ -10,9 +11,10 @@ from tests import oracle
 
 # CI installs both, and must not pass by skipping.
 AVAILABLE = (find_spec("pyspark") and shutil.which("java")) or os.environ.get("RECSQL_TEST_ALL")
+needs_spark = pytest.mark.skipif(not AVAILABLE, reason="needs the spark extra and Java")
 
 
-@pytest.mark.skipif(not AVAILABLE, reason="needs the spark extra and Java")
+@needs_spark
 def test_separate_executors_store_the_same_rows_as_sqlite(empty, client, tmp_path, monkeypatch):
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     monkeypatch.setattr(spark, "FILE_PAIRS", 100)
@@ -24,6 +26,27 @@ def test_separate_executors_store_the_same_rows_as_sqlite(empty, client, tmp_pat
     done = empty.rebuild("spark", master="local-cluster[2,1,1024]", scratch=scratch)
     assert done.engine == "spark" and not [*scratch.iterdir()]
     assert client.execute("SELECT * FROM pairs").fetchall() == expected
+
+
+@needs_spark
+def test_a_rebuild_from_a_thread_stops_only_the_spark_that_it_started(example, monkeypatch):
+    from pyspark import SparkContext
+    from pyspark.sql import SparkSession
+
+    def rebuild_from_a_thread():
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(example.rebuild, "spark").result().engine == "spark"
+
+    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+    rebuild_from_a_thread()
+    with SparkContext("local[1]", "mine") as context:  # refused if another is still running
+        rebuild_from_a_thread()
+        assert context.emptyRDD().count() == 0
+        session = SparkSession.builder.getOrCreate()
+        session.range(3).createTempView("ratings")
+        rebuild_from_a_thread()
+        assert session.table("ratings").count() == 3
+        assert session.conf.get("spark.app.name") == "mine"
 
 
 def test_what_is_missing_is_named(example, monkeypatch, tmp_path):
