@@ -69,5 +69,7 @@ def _products(users: Indices, x: Floats, y: Floats) -> Floats:
 
 
 def _mean_correlation(users: Indices, x: Floats, y: Floats, defined: Mask) -> float:
+    # Each user's values are brought near 1, or the squares of tiny ones would vanish.
+    x, y = (np.ldexp(v, -np.frexp(np.bincount(users, np.abs(v)))[1][users]) for v in (x, y))
     xy, xx, yy = (_products(users, *pair)[defined] for pair in ((x, y), (x, x), (y, y)))
     return float(np.mean(xy / np.sqrt(xx) / np.sqrt(yy)))

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from recsql.core.ratings import Floats, Offsets, Ratings
 from recsql.core.shapes import Factors, Grading
 from recsql.errors import InputError
+from recsql.fitting.grades import safe_unit
 from recsql.fitting.settings import Bounds
 
 FactorCount = Annotated[int, Bounds(1, 512)]
@@ -108,10 +109,12 @@ def _diagonal(model: Factors, ratings: Ratings, x: Floats) -> Factors:
     axes, deviations = axes[:, varied], np.sqrt(variances[varied])
     items = model.item_factors @ (axes * deviations)
     sums = ratings.matrix(x) @ items
+    unit = max(safe_unit(sums), 1.0)  # tiny sums are left to the floors in `_denominators`
+    sums /= unit
     means = sums / (counts + _TYPICAL_COUNT)[:, None]
     rotation = np.linalg.eigh(means.T @ means).eigenvectors[:, ::-1]
     users = users @ (axes / deviations @ rotation)
-    ridge, spread = _denominators(sums @ rotation, users, counts)
+    ridge, spread = np.multiply(_denominators(sums @ rotation, users, counts), unit)
     return replace(
         model, user_factors=users, item_factors=items @ rotation, ridge=ridge, spread=spread
     )

@@ -12,6 +12,7 @@ Grade = Annotated[float, Bounds(-1, 1)]
 
 _GRADES = 20
 _OUTLIER = 6.0  # standard deviations
+_SAFE_EXPONENT = 100
 
 
 def levels_of(values: Floats, most: int) -> tuple[Floats, Indices]:
@@ -66,3 +67,12 @@ def standardized(values: Floats) -> tuple[Floats, float, float]:
     if unit == 0 or np.ptp(values) == 0:
         unit = 1.0
     return np.clip((values - mean) / unit, -_OUTLIER, _OUTLIER), mean, unit
+
+
+def safe_unit(values: Floats) -> float:
+    """What to divide by so that the fourth power of the largest value is neither infinite nor 0.
+
+    It is 1 for all but extreme values, and always a power of two, which divides without rounding.
+    """
+    exponent = np.frexp(np.abs(values).max(initial=0))[1]
+    return 2.0 ** int(exponent - np.clip(exponent, -_SAFE_EXPONENT, _SAFE_EXPONENT))

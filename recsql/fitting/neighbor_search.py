@@ -13,6 +13,7 @@ from recsql.core.parallel import in_parallel, kernel, spans
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings, starts_of
 from recsql.core.rows import BLOCK, Rows, Sparse, barring, grouped, pick_best
 from recsql.errors import InputError
+from recsql.fitting.grades import safe_unit
 from recsql.progress import Progress
 
 Side = Literal["items", "users"]
@@ -68,6 +69,8 @@ def nearest(
     """
     owners, vias = (ratings.items, ratings.users)[:: 1 if side == "items" else -1]
     n_owners, n_vias = (ratings.n_items, ratings.n_users)[:: 1 if side == "items" else -1]
+    if measure in ("cosine", "pearson"):  # which are the same in any unit
+        values = values / safe_unit(values)
     pool = _affordable(owners, vias, n_owners)
     own = grouped(owners, vias, values, n_owners)
     shared = grouped(vias[pool], owners[pool], values[pool], n_vias)
@@ -165,7 +168,8 @@ def _compare(
                 sums[other, 2] = sums[other, 3] = sums[other, 4] = sums[other, 5] = 0
                 x_spread, y_spread = n * xx - x * x, n * yy - y * y
                 varied = (x_spread > 1e-12 * n * xx) & (y_spread > 1e-12 * n * yy)
-                strength = (n * total - x * y) / np.sqrt(x_spread * y_spread) if varied else 0.0
+                spread = np.sqrt(x_spread * y_spread)  # 0 if both are tiny
+                strength = (n * total - x * y) / spread if varied & (spread > 0) else 0.0
                 trust = (n - 1) / (n - 1 + shrinkage)
             elif measure == _COSINE:
                 strength = total * scales[owner] * scales[other]

@@ -1,5 +1,6 @@
 """What every algorithm promises, whatever the data."""
 
+import json
 from dataclasses import replace
 from functools import cache
 
@@ -23,6 +24,15 @@ MAY_REFUSE = {
     "furthest": LONELY | {"all-zero", "all-equal", "like-only", "play-counts"},
 }
 IMPERSONAL = {"popular", "global-mean", "item-mean", "user-mean", "bias"}
+
+# What takes the place of the first ratings of "stars". 1e100 is the most that an import accepts.
+EXTREMES = {
+    "one-huge": [1e100],
+    "one-hugely-negative": [-1e100],
+    "one-tiny": [1e-300],
+    "several": [1e100, -1e100, 1e-300] * 4,
+    "users-with-only-tiny": [1e-300, 2e-300] * 10 + [1e-160, 3e-160] * 30,
+}
 
 
 @cache
@@ -92,3 +102,47 @@ def test_neighbors_complete_the_checkerboard(spec):
 def test_a_spec_builds_the_algorithm_it_came_from(spec, full):
     algorithm = build(spec)
     assert build(spec_of(algorithm, full)) == algorithm
+
+
+@pytest.fixture(params=EXTREMES)
+def extreme(request, empty):
+    """Imports the stars with some extreme ratings among them, and names which."""
+    stars, values = DATASETS["stars"], EXTREMES[request.param]
+    changed = [(user, item, value) for (user, item, _), value in zip(stars, values, strict=False)]
+    empty.import_ratings(changed + stars[len(values) :])
+    return request.param
+
+
+def json_rows(result):
+    return json.loads(result.stdout, parse_constant=pytest.fail)  # which is NaN or Infinity
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_extreme_ratings_are_trained_on_and_evaluated_or_refused_in_a_line(name, extreme, run):
+    evaluate = ["evaluate", name, "--folds", 2, "--format", "json"]
+    if (name, extreme) == ("furthest", "one-huge"):  # so skewed that they pass for counts
+        assert "Try item-knn" in run("train", name, code=1).stderr
+        assert "Try item-knn" in run(*evaluate, code=1).stderr
+        return
+    if name != "distance":
+        run("train", name)
+    assert json_rows(run("recommend", 20, "--model", name, "--format", "json"))
+    assert json_rows(run(*evaluate))[0]["coverage"] > 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("goal", ["ranking", "rating"])
+def test_extreme_ratings_are_tuned_on(goal, extreme, run):
+    trials = json_rows(run("tune", "--for", goal, "--trials", 12, "--format", "json"))
+    assert len(trials) > 2 and not any(trial["error"] for trial in trials)
+
+
+@pytest.mark.parametrize("spec", ["svd", "mf", "bayes-mf", "item-knn", "user-knn"])
+def test_predictions_on_a_huge_scale_are_those_on_stars_scaled_up(spec):
+    stars, unit = as_ratings(DATASETS["stars"]), 2.0**329  # five stars are 5.5e99
+    found = []
+    for ratings in (stars, replace(stars, values=stars.values * unit)):
+        model = train(build(spec), ratings.select(ratings.users >= 5))  # five users come late
+        found.append(everything(Scorer(model, ratings)))
+    np.testing.assert_allclose(found[1] / unit, found[0], rtol=1e-6)
