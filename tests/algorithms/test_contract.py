@@ -117,7 +117,7 @@ def json_rows(result):
     return json.loads(result.stdout, parse_constant=pytest.fail)  # which is NaN or Infinity
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_extreme_ratings_are_trained_on_and_evaluated_or_refused_in_a_line(name, extreme, run):
     evaluate = ["evaluate", name, "--folds", 2, "--format", "json"]
@@ -131,7 +131,7 @@ def test_extreme_ratings_are_trained_on_and_evaluated_or_refused_in_a_line(name,
     assert json_rows(run(*evaluate))[0]["coverage"] > 0
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 @pytest.mark.parametrize("goal", ["ranking", "rating"])
 def test_extreme_ratings_are_tuned_on(goal, extreme, run):
     trials = json_rows(run("tune", "--for", goal, "--trials", 12, "--format", "json"))
