@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN = .venv/bin
+LOWEST = .venv/lowest
 
-.PHONY: demo test lint
+.PHONY: demo test test-lowest lint
 
 demo: .venv/has-recsql
 	@rm -f demo.db
@@ -10,6 +11,10 @@ demo: .venv/has-recsql
 
 test: .venv/has-test
 	$(BIN)/pytest
+
+# Two versions of Numba would overwrite each other's cache.
+test-lowest: $(LOWEST)/ready
+	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/pytest
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
@@ -24,4 +29,12 @@ lint: .venv/has-lint
 # An extra of pyproject.toml.
 .venv/has-%: .venv/has-recsql
 	$(BIN)/pip install --quiet --editable ".[$*]"
+	@touch $@
+
+# Every "name>=version" of pyproject.toml at exactly that version, so a floor that cannot be
+# installed is an error.
+$(LOWEST)/ready: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	grep -oE '[A-Za-z0-9_.-]+ *>= *[0-9.]+' $< | sed 's/>=/==/' > $(LOWEST)/floors.txt
+	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/floors.txt --editable ".[test,spark]"
 	@touch $@
