@@ -12,11 +12,11 @@ import numpy as np
 
 from benchmarks.generate import SHAPES, write
 from recsql import Recommender
+from recsql.core.dataset import Dataset
 from recsql.core.ratings import Ratings
 from recsql.evaluation.splits import Split
 from recsql.readers import ReadOptions, read_pairs, read_ratings
-from recsql.store import matrix
-from recsql.store.database import Database
+from recsql.store import Database
 
 RATINGS = Path("ratings.csv")
 SPLIT = Path("split.pickle")
@@ -64,8 +64,11 @@ def for_accuracy(source: Path) -> dict[str, object]:
     """The split, with data rows 5, 10, 15, ... as its test part, and the training part as CSV."""
     with Recommender() as recommender:
         recommender.import_ratings(source, max_pairs=0)
-    data = stored()
-    ratings, users, items = data.ratings, data.users.of_id, data.items.of_id
+    ratings = stored()
+    users, items = (
+        {id_: number for number, id_ in enumerate(ids)}
+        for ids in (ratings.user_ids, ratings.item_ids)
+    )
     held_out = [
         users[user] * ratings.n_items + items[item]
         for user, item in read_pairs(source, ReadOptions())[4::5]
@@ -77,10 +80,10 @@ def for_accuracy(source: Path) -> dict[str, object]:
     return {"summary": f"{_size(ratings)}; relevant: {split.liked:g} and up"}
 
 
-def stored() -> matrix.Snapshot:
+def stored() -> Dataset:
     """The ratings in the current folder's database."""
-    with Database(Path("recsql.db"), timeout=0).reading() as connection:
-        return matrix.snapshot(connection)
+    with Database(Path("recsql.db"), timeout=0).reading() as store:
+        return store.arrays.snapshot().data
 
 
 def _write_numbered(ratings: Ratings) -> None:

@@ -29,7 +29,7 @@ class PeerScorer:
     def __init__(self, peer: peers.Peer) -> None:
         self.peer = peer
 
-    def as_ratings(self, users: Indices, scores: Floats) -> Floats:
+    def predictions(self, users: Indices, items: Indices, scores: Floats) -> Floats:
         return scores
 
     def lists(self, users: Indices, n: int, allowed: Mask) -> Lists:

@@ -62,7 +62,7 @@ def peer_fit(peer: str) -> Task:
 def own_fit(spec: str) -> Task:
     setup = (
         "from recsql.algorithms import build, train; from benchmarks.inputs import stored; "
-        "ratings = stored().ratings"
+        "ratings = stored()"
     )
     return api(f"train(build({spec!r}), ratings)", setup=setup)
 

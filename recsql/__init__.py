@@ -13,8 +13,8 @@ from recsql.errors import (
 )
 
 if TYPE_CHECKING:
-    from recsql.api.contest import solve
-    from recsql.api.recommender import Recommender
+    from recsql.contest import solve
+    from recsql.recommender import Recommender
 
 __all__ = [
     "BusyError",
@@ -34,4 +34,4 @@ _MODULES = {"Recommender": "recommender", "solve": "contest"}
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.api.{_MODULES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

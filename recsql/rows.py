@@ -76,6 +76,8 @@ class Status(NamedTuple):
     model: str
     models: int
     experiment: str | None
+    automatic: bool  # whether `model` serves because none was chosen
+    predictor: str  # the model that `predict` uses
 
 
 class Table(NamedTuple):
@@ -95,6 +97,8 @@ class ImportSummary:
     repeated: int  # rows that gave way to a later one for the same pair
     skipped: int  # bad rows
     notes: list[str]
+    model: str = ""  # the one that serves lists now
+    automatic: bool = True  # whether that is because none was chosen
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,23 @@ def assert_pairs_are_true(client):
             assert abs(found[pair][1] - total) <= 1e-9 * max(1, total), (pair, found[pair], total)
 
 
+def assert_totals_are_true(client):
+    """What triggers count and sum, and the mirror's times, are those of `ratings`."""
+    rows = stored_ratings(client)
+    users, items, values = zip(*rows, strict=True) if rows else ((), (), ())
+    *counts, total, squares, lowest, highest = client.execute("SELECT * FROM totals").fetchone()
+    assert counts == [len(set(users)), len(set(items)), len(rows)]
+    assert (lowest, highest) == (min(values, default=None), max(values, default=None))
+    assert abs(total - sum(values)) <= 1e-9 * max(1, sum(map(abs, values)))
+    assert squares == pytest.approx(sum(value * value for value in values), rel=1e-9, abs=1e-9)
+    for item, found in client.execute("SELECT item_id, rating_sum FROM item_keys"):
+        own = [value for _, other, value in rows if other == item]
+        assert abs(found - sum(own)) <= 1e-9 * max(1, sum(map(abs, own)))
+    mirrored = "SELECT user_id, item_id, rating, rated_at FROM keyed_ratings"
+    mirrored += " JOIN user_keys USING (user_key) JOIN item_keys USING (item_key)"
+    assert set(client.execute(mirrored)) == set(client.execute("SELECT * FROM timed_ratings"))
+
+
 def assert_same_list(rows, expected):
     """`expected` holds (item, score, support)."""
     assert [(row.item_id, row.support) for row in rows] == [(i, n) for i, _, n in expected]

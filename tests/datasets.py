@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recsql.core.ratings import Ratings
+from recsql.core.dataset import Dataset
 
 
 def tastes(rate, users=30, items=16, density=0.55, seed=0):
@@ -46,14 +46,14 @@ def as_ratings(rows):
     table = np.array(sorted((int(u) - 1, int(i) - 1, rating) for u, i, rating in rows))
     users, items = table[:, 0].astype(np.int32), table[:, 1].astype(np.int32)
     values = table[:, 2].astype(float)
-    return Ratings(users, items, values, int(users.max()) + 1, int(items.max()) + 1)
+    return Dataset(users, items, values, int(users.max()) + 1, int(items.max()) + 1)
 
 
 def from_table(table):
     """A users x items table of ratings as a matrix. None or NaN is no rating."""
     table = np.array(table, float)
     users, items = (axis.astype(np.int32) for axis in np.nonzero(~np.isnan(table)))
-    return Ratings(users, items, table[users, items], *table.shape)
+    return Dataset(users, items, table[users, items], *table.shape)
 
 
 def random_table(seed, users=9, items=8, density=0.7):

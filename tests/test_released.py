@@ -16,14 +16,15 @@ from recsql.store import migrate
 RELEASED = Path(__file__).parent / "released"
 
 
-def answers(recommender):
+def answers(recommender, names):
+    models = [model for model in recommender.models() if model.name in names]
     found = {
         "ratings": [*recommender.export()],
         "similarity": recommender.sql("SELECT * FROM similarity ORDER BY 1, 2").rows,
         "tags": recommender.sql("SELECT item_id, tag FROM item_tags ORDER BY 1, 2").rows,
         "served": recommender.sql("SELECT * FROM recommendations ORDER BY 1, 2").rows,
         "experiment": recommender.experiment_report().arms,
-        "models": [(model.name, model.default, model.seed) for model in recommender.models()],
+        "models": [(model.name, model.default, model.seed) for model in models],
     }
     for name, *_ in found["models"]:
         found[f"lists by {name}"] = [*recommender.recommend_all(model=name)]
@@ -35,13 +36,13 @@ def answers(recommender):
 def test_it_opens_with_the_same_results_and_stays_live(file, path):
     expected = json.loads(file.with_suffix(".json").read_text("utf-8"))
     with Recommender(shutil.copy(file, path)) as recommender:
-        found = answers(recommender)
+        found = answers(recommender, [name for name, *_ in expected["models"]])
         for key, rows in expected.items():
             assert [[*row] for row in found[key]] == [pytest.approx(row) for row in rows], key
         recommender.rate(7, 1, 2)
         assert recommender.check() == []
         recommender.stop_experiment()
-        for model in recommender.models()[1:]:
+        for model in recommender.models()[2:]:
             assert recommender.train(model.name).changes_since == 0
 
 

@@ -15,7 +15,7 @@ from recsql.fitting.settings import Algorithm, as_text, parse_settings, split_ou
 from recsql.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from recsql.core.ratings import Ratings
+    from recsql.core.dataset import Dataset
     from recsql.core.shapes import Model
 
 __all__ = ["ALGORITHMS", "Algorithm", "build", "check_seed", "name_of", "spec_of", "train"]
@@ -23,6 +23,7 @@ __all__ = ["ALGORITHMS", "Algorithm", "build", "check_seed", "name_of", "spec_of
 # `item-knn` is the class ItemKnn in the module item_knn.
 ALGORITHMS: Mapping[str, str] = {
     "distance": "Weighted average by squared rating distance; always current",
+    "affinity": "Weighted average by overlap, agreement and evidence; always current",
     "popular": "The most rated items",
     "global-mean": "The mean of all ratings",
     "item-mean": "The item's mean rating",
@@ -82,7 +83,7 @@ def spec_of(algorithm: Algorithm, full: bool = True) -> str:
 
 
 def train(
-    algorithm: Algorithm, ratings: Ratings, seed: int = 0, progress: Progress = silent
+    algorithm: Algorithm, ratings: Dataset, seed: int = 0, progress: Progress = silent
 ) -> Model:
     """Fit a model, refusing what cannot be trained on and what should not be kept."""
     import numpy as np

@@ -8,6 +8,7 @@ import numpy as np
 from recsql.algorithms.als import Als
 from recsql.algorithms.ease import Ease
 from recsql.core import shapes
+from recsql.core.dataset import Dataset
 from recsql.core.parallel import one_blas_thread
 from recsql.core.ratings import Floats, Ratings
 from recsql.core.scoring import Scorer
@@ -46,14 +47,14 @@ class Blend:
             )
 
     @one_blas_thread()
-    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> shapes.Blend:
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> shapes.Blend:
         members = [model.fit(ratings, seed, progress) for model in self.models]
         predicts = all(member.predicts_ratings for member in members)
         weights = self.weights or self._fit_weights(ratings, predicts, seed, progress)
         return combine(members, weights, ratings)
 
     def _fit_weights(
-        self, ratings: Ratings, predicts: bool, seed: int, progress: Progress
+        self, ratings: Dataset, predicts: bool, seed: int, progress: Progress
     ) -> Sequence[float]:
         even = [1 / len(self.models)] * len(self.models)
         if len(ratings) < _FEWEST_TO_FIT or len(even) == 1:

@@ -6,9 +6,10 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
+from recsql.core.dataset import Dataset
 from recsql.core.parallel import in_parallel, spans
-from recsql.core.ratings import Floats, Indices, Mask, Ratings
-from recsql.core.rows import BLOCK, Rows, Sparse, barring, pick_best
+from recsql.core.ratings import Floats, Indices, Mask
+from recsql.core.score_rows import BLOCK, Rows, Sparse, barring, pick_best
 from recsql.core.shapes import ItemWeights
 from recsql.fitting.grades import interest
 from recsql.fitting.settings import Bounds, Count, Share
@@ -35,7 +36,7 @@ class Graph:
     content: Annotated[float, Bounds(0, 1000)] = 0.5
     lowest_grade: Share = 0.1
 
-    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> ItemWeights:
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> ItemWeights:
         grading = interest(ratings.values, self.lowest_grade)
         items, tags = ratings.item_tags.T
         tagged = csr_array(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from recsql.cli.output import print_rows
-from recsql.cli.shared import count, format_option, options, with_recommender
+from recsql.cli.shared import count, format_option, how_chosen, options, with_recommender
 from recsql.cli.terminal import note, say
 from recsql.rows import Rating
 
@@ -27,7 +27,7 @@ max_pairs_option = click.option(
     "--max-pairs",
     type=click.IntRange(min=0),
     metavar="N",
-    help="Store no item pairs if there could be more. Remembered.  [default: 100000000]",
+    help="Past so many item pairs, train a model instead. Remembered.  [default: 100000000]",
 )
 
 
@@ -66,7 +66,7 @@ def import_ratings(recommender: Recommender, files: tuple[str, ...], **given: An
         "repeated (the later kept)": done.repeated,
         "skipped": done.skipped,
     }
-    note(*done.notes)
+    note(*done.notes, f"Lists come from {done.model}, {how_chosen(done.model, done.automatic)}")
     parts = [f"{number:,} {what}" for what, number in others.items() if number]
     say(", ".join([f"{count(done.added, 'rating')} added", *parts]) + ".")
 
@@ -88,7 +88,19 @@ def import_items(recommender: Recommender, file: str, **given: Any) -> None:
     say(f"{count(done.titles, 'title')} and {count(done.tags, 'tag')} stored.")
 
 
-@click.command(context_settings={"ignore_unknown_options": True})  # so that -3 is a rating
+class TakesDashes(click.Command):
+    """Takes -3 for a rating and -Ahx9 for an id, so -h asks for help only when it stands alone."""
+
+    ignore_unknown_options = True
+
+    def get_help_option_names(self, ctx: click.Context) -> list[str]:
+        return ["--help"]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
+
+
+@click.command(cls=TakesDashes)
 @click.argument("user")
 @click.argument("item")
 @click.argument("rating")

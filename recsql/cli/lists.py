@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from recsql.cli.output import print_rows
+from recsql.cli.output import places_for, print_rows
 from recsql.cli.shared import (
     database_option,
     format_option,
@@ -73,38 +73,32 @@ def recommend(
     if not all(rows for _, rows in lists):
         remedy = "" if asked["fallback"] else " --fallback popular fills short lists."
         note(f"An empty list: the model scores no unrated item that qualifies.{remedy}")
-    _advise(recommender, lists, len(given))
-
-
-def _advise(
-    recommender: Recommender, lists: list[tuple[str | None, list[Recommendation]]], given: int
-) -> None:
-    from recsql.api.lists import is_thin
-
-    if any(
-        is_thin(rows, recommender.rating_count(user) if user else given) for user, rows in lists
-    ):
-        note("This list rests on very few co-raters. For a better one, run: recsql tune --use")
 
 
 def _print_lists(form: str, lists: Lists) -> None:
     if form == "text":
         write(_contest_layout(lists))
     else:
-        rows = chain.from_iterable(rows for _, rows in lists)
-        print_rows(form, LIST_COLUMNS, (row[: len(LIST_COLUMNS)] for row in rows))
+        rows: Iterable[Recommendation] = chain.from_iterable(rows for _, rows in lists)
+        places = _places(rows := [*rows], "score") if form == "markdown" else 0
+        print_rows(form, LIST_COLUMNS, (row[: len(LIST_COLUMNS)] for row in rows), places)
 
 
 def _contest_layout(lists: Lists) -> Iterator[str]:
-    for user, rows in lists:
+    for user, given in lists:
         yield f"Recommendations for {'a visitor' if user is None else f'user {printable(user)}'}:\n"
+        rows = [*given]
+        places = _places(rows, "score")
         for row in rows:
             title = "" if row.title is None else f" {row.title}"
-            yield (
-                printable(f"{row.item_id} {row.score:z.3f}{title}{' (popular)' * row.fallback}")
-                + "\n"
-            )
+            line = f"{row.item_id} {row.score:z.{places}f}{title}{' (popular)' * row.fallback}"
+            yield f"{printable(line)}\n"
         yield "\n"
+
+
+def _places(rows: Sequence[Any], field: str) -> int:
+    """`distance` keeps the contest's three places."""
+    return places_for([getattr(row, field) for row in rows if row.model != "distance"])
 
 
 @click.command()
@@ -134,9 +128,11 @@ def predict(
         rows = [recommender.predict(user, item, model=model)]
     else:
         raise click.UsageError("Give either USER ITEM or --pairs FILE.")
-    print_rows(form, Prediction._fields, rows)
-    if unscored := sum(row.score is None for row in rows):
-        note(f"The model has no score for {unscored:,} of {len(rows):,}: it has nothing to go on.")
+    scores = [row.score for row in rows if row.score is not None]
+    print_rows(form, Prediction._fields, rows, places_for(scores[:1]))
+    if unscored := len(rows) - len(scores):
+        cause = "an id is unknown, or the model" if pairs else "the model"
+        note(f"No score for {unscored:,} of {len(rows):,}: {cause} has nothing to go on.")
 
 
 @click.command()
@@ -153,7 +149,7 @@ def similar(recommender: Recommender, item: str, n: int, model: str | None, form
       recsql similar 1 -n 3
     """
     neighbors = recommender.similar(item, n, model=model)
-    _print_table(form, Neighbor._fields, neighbors, 1)
+    _print_table(form, Neighbor._fields, neighbors, 1, _places(neighbors, "similarity"))
     if not neighbors:
         note(f"The model knows no neighbor of item {item}.")
 
@@ -172,20 +168,25 @@ def explain(recommender: Recommender, user: str, item: str, model: str | None, f
       recsql explain 7 6
     """
     terms = recommender.explain(user, item, model=model)
-    _print_table(form, Term._fields, terms, 0)
+    places = _places(terms[:10], "contribution")
+    _print_table(form, Term._fields, terms, 0, places)
     if not terms:
         note(f"The model has no score for user {user} and item {item}: it has nothing to go on.")
     elif form == "text":
-        say(f"Score: {sum(term.contribution for term in terms):z.3f}")
+        say(f"Score: {sum(term.contribution for term in terms):z.{places}f}")
 
 
-def _print_table(form: str, columns: tuple[str, ...], rows: list[Any], asked: int) -> None:
+def _print_table(
+    form: str, columns: tuple[str, ...], rows: list[Any], asked: int, places: int
+) -> None:
     """For people, leave out empty columns, and the first few, which repeat what was asked."""
     shown = [*range(len(columns))]
     if form == "text":
         shown = [at for at in shown[asked:] if any(row[at] is not None for row in rows)]
     if shown:
-        print_rows(form, [columns[at] for at in shown], [[row[at] for at in shown] for row in rows])
+        print_rows(
+            form, [columns[at] for at in shown], [[row[at] for at in shown] for row in rows], places
+        )
 
 
 @click.command()

@@ -95,27 +95,32 @@ def models(recommender: Recommender, form: str) -> None:
 def use(recommender: Recommender, name: str) -> None:
     """Make a stored model the default, for SQL clients too.
 
+    With the NAME auto, recsql chooses: distance for up to 50 users and 200 items, else affinity.
+
     \b
     Example:
       recsql use item-knn
     """
     recommender.use(name)
-    say(f"The default model is {name}.")
+    say(_default(recommender))
 
 
 @click.command()
 @click.argument("name")
 @with_recommender
 def drop(recommender: Recommender, name: str) -> None:
-    """Remove a stored model. If it was the default, distance is again.
+    """Remove a stored model. If it was the default, recsql chooses again.
 
     \b
     Example:
       recsql drop item-knn
     """
     recommender.drop(name)
-    default = next(model.name for model in recommender.models() if model.default)
-    say(f"Dropped {name}. The default model is {default}.")
+    say(f"Dropped {name}. {_default(recommender)}")
+
+
+def _default(recommender: Recommender) -> str:
+    return f"The default model is {next(m.name for m in recommender.models() if m.default)}."
 
 
 @click.command()
@@ -178,7 +183,7 @@ def _headlines(evaluation: Evaluation) -> list[str]:
     type=int,
     help="Models to try, besides baselines and blends.  [default: by the size of the data]",
 )
-@click.option("--use", is_flag=True, help="Make the winner the default model.")
+@click.option("--use", is_flag=True, help="Use the winner for that goal: lists, or predictions.")
 @measuring_options
 @with_recommender
 def tune(recommender: Recommender, form: str, **given: Any) -> None:
@@ -201,7 +206,12 @@ def tune(recommender: Recommender, form: str, **given: Any) -> None:
     else:
         print_rows(form, columns, rows, places=4)
         note(f"To train the winner again: {found.command}")
-    step = "now the default" if given["use"] else f"to serve it, run: recsql use {found.name}"
+    if given["use"]:
+        step = "it now serves lists" if given["goal"] == "ranking" else "`predict` now uses it"
+    elif given["goal"] == "ranking":
+        step = f"to serve it, run: recsql use {found.name}"
+    else:
+        step = f"to predict by it, pass --model {found.name}"
     note(f"The best of {count(len(rows), 'trial')} is stored as {found.name}; {step}")
     _note_report(given["report"])
 

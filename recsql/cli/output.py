@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,12 +15,23 @@ from recsql.cli.terminal import UNPRINTABLE, printable, write
 from recsql.readers import escape_cell
 
 FORMATS = ("text", "csv", "tsv", "json", "jsonl", "markdown")
+ALIGNED_ROWS = 10_000
 Rows = Iterable[Sequence[Any]]
 
 
 def print_rows(form: str, columns: Sequence[str], rows: Rows, places: int = 3) -> None:
     """Only the formats for people round their numbers, to `places`."""
     write(formatted(form, columns, rows, places, sys.stdout.isatty()))
+
+
+def places_for(scores: Sequence[float]) -> int:
+    """Three places, or more for small scores: three digits of the largest, and all told apart."""
+    largest = max(map(abs, scores), default=1)
+    if not 0 < largest < 1:
+        return 3
+    least, distinct = 2 - math.floor(math.log10(largest)), len({round(s, 9) for s in scores})
+    enough = (p for p in range(least, 9) if len({round(s, p) for s in scores}) == distinct)
+    return next(enough, 9)
 
 
 def formatted(
@@ -34,7 +46,7 @@ def formatted(
             return (f"{text}\n" for text in _objects(columns, rows))
         case "markdown":
             return _markdown(columns, rows, places)
-    return _aligned(columns, [*rows], places)
+    return _aligned(columns, iter(rows), places)
 
 
 def _delimited(
@@ -85,14 +97,20 @@ def _markdown(columns: Sequence[str], rows: Rows, places: int) -> Iterator[str]:
     yield from map(line, rows)
 
 
-def _aligned(columns: Sequence[str], rows: Sequence[Sequence[Any]], places: int) -> Iterator[str]:
-    cells = [[printable(_plain(value, places)) for value in row] for row in (columns, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+def _aligned(columns: Sequence[str], rows: Iterator[Sequence[Any]], places: int) -> Iterator[str]:
+    """The first rows set the widths, so that a long result need not be held."""
+
+    def cells(row: Sequence[Any]) -> list[str]:
+        return [printable(_plain(value, places)) for value in row]
+
+    first = [*islice(rows, ALIGNED_ROWS)]
+    shown = [*map(cells, (columns, *first))]
+    widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
     pads = [
-        str.rjust if any(type(row[at]) in (int, float) for row in rows) else str.ljust
+        str.rjust if any(type(row[at]) in (int, float) for row in first) else str.ljust
         for at in range(len(columns))
     ]
-    for row in cells:
+    for row in chain(shown, map(cells, rows)):
         padded = (pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True))
         yield "  ".join(padded).rstrip() + "\n"
 

@@ -101,6 +101,14 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def how_chosen(model: str, automatic: bool) -> str:
+    """Why a model serves, and how to get another."""
+    if not automatic:
+        return "by your choice. `recsql use auto` leaves it to recsql."
+    other = "affinity" if model == "distance" else "distance"
+    return f"chosen automatically. `recsql use {other}` serves {other} instead."
+
+
 def _timeout() -> float:
     text = os.environ.get("RECSQL_TIMEOUT") or "30"
     if not text.replace(".", "", 1).isdecimal():

@@ -8,9 +8,9 @@ import click
 
 from recsql.cli.files import max_pairs_option
 from recsql.cli.output import print_rows
-from recsql.cli.shared import count, format_option, with_recommender
+from recsql.cli.shared import count, format_option, how_chosen, with_recommender
 from recsql.cli.terminal import note, say
-from recsql.errors import RecsqlError
+from recsql.errors import DamagedError
 
 if TYPE_CHECKING:
     from recsql import Recommender
@@ -27,7 +27,8 @@ def sql(recommender: Recommender, query: str, form: str) -> None:
     Example:
       recsql sql "SELECT * FROM similarity WHERE item_id = 1"
     """
-    print_rows(form, *recommender.sql(query), places=6)
+    with recommender.stream(query) as (columns, rows):
+        print_rows(form, columns, rows, places=6)
 
 
 @click.command()
@@ -52,7 +53,8 @@ def status(recommender: Recommender, form: str) -> None:
         "Users": f"{found.users:,}",
         "Items": f"{found.items:,} rated, {found.titles:,} with a title",
         "Pairs": unstored if found.pairs is None else f"{found.pairs:,}",
-        "Model": f"{found.model} (of {found.models:,})",
+        "Model": f"{found.model} (of {found.models:,}), {how_chosen(found.model, found.automatic)}",
+        "Predicts": found.predictor if found.predictor != found.model else None,
         "Testing": found.experiment,
     }
     say(*(f"{label:8} {text}" for label, text in lines.items() if text))
@@ -61,14 +63,14 @@ def status(recommender: Recommender, form: str) -> None:
 @click.command()
 @with_recommender
 def check(recommender: Recommender) -> None:
-    """Check the stored similarities against the ratings.
+    """Check the file's pages, and the similarities against the ratings.
 
     \b
     Example:
       recsql check
     """
     if faults := recommender.check():
-        raise RecsqlError(f"{' '.join(faults)} Run `recsql rebuild`.")
+        raise DamagedError(" ".join(faults))
     say("OK: `similarity` equals `item_pairs`.")
 
 

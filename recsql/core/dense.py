@@ -9,7 +9,7 @@ from numpy import uintp
 
 from recsql.core.parallel import kernel
 from recsql.core.ratings import Floats, Indices, Offsets
-from recsql.core.rows import Rows, Sparse
+from recsql.core.score_rows import Rows, Sparse
 from recsql.core.shapes import Similarities
 
 _STRIP = 128

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from recsql.core.size import Size
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,8 +30,8 @@ class Ratings:
     """Ratings sorted by user, then item, with each pair at most once.
 
     Users and items are numbered from 0 in id order, so the lower number wins a tie. Some may
-    have no rating here: those seen only in a test part, and items that only have tags. A stored
-    0 is an ordinary rating.
+    have no rating here: those seen only in a test part, and items with only a title or tags.
+    A stored 0 is an ordinary rating.
     """
 
     users: Indices
@@ -38,7 +40,6 @@ class Ratings:
     n_users: int
     n_items: int
     times: Floats | None = None  # Unix seconds; NaN where a rating has none
-    item_tags: Indices = field(default_factory=lambda: np.empty((0, 2), np.int32))  # (item, tag)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -56,7 +57,12 @@ class Ratings:
     def item_counts(self) -> Offsets:
         return np.bincount(self.items, minlength=self.n_items)
 
-    def select(self, keep: Mask) -> Ratings:
+    @property
+    def size(self) -> Size:
+        joined_rows = int(self.user_counts @ self.user_counts)
+        return Size(len(self), int(np.count_nonzero(self.item_counts)), joined_rows)
+
+    def select(self, keep: Mask) -> Self:
         """The ratings where `keep` is true, over the same users and items."""
         return replace(
             self,

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from recsql.core.ordinal import expected_rating
 from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
-from recsql.core.rows import BLOCK, Sparse, barring, pick_best
+from recsql.core.residuals import user_biases
+from recsql.core.score_rows import BLOCK, Sparse, barring, pick_best
 from recsql.core.shape_scorers import BaselineScorer, shape_scorer
-from recsql.core.shapes import Factors, Model
+from recsql.core.shapes import Affinities, Factors, Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,19 @@ class Scorer:
         return self.shape.pairs(
             _numbers(users, self.ratings.n_users), _numbers(items, self.ratings.n_items)
         )
+
+    @property
+    def predicts(self) -> bool:
+        return self.model.predicts_ratings or isinstance(self.model, Affinities)
+
+    def predictions(self, users: Indices, items: Indices, scores: Floats | None = None) -> Floats:
+        """The unclipped rating of each pair. A caller that has their `scores` may pass them."""
+        if not isinstance(self.model, Affinities):
+            return self.as_ratings(users, self.pairs(users, items) if scores is None else scores)
+        model = self.model.predictor()
+        found = Scorer(model, self.ratings).pairs(users, items)
+        base = model.mean + user_biases(model, self.ratings)[users] + model.item_bias[items]
+        return np.where(np.isnan(found), base, found)
 
     def as_ratings(self, users: Indices, scores: Floats) -> Floats:
         """The unclipped ratings that these users' scores predict. Only ordinal models differ."""

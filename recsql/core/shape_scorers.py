@@ -11,8 +11,16 @@ from recsql.core.dense import DenseSimilarities
 from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 from recsql.core.residuals import residuals, user_biases
-from recsql.core.rows import BLOCK, PLACES, Rows, Sparse, look_up, sum_terms
-from recsql.core.shapes import Blend, Factors, ItemWeights, Model, Similarities, UserWeights
+from recsql.core.score_rows import BLOCK, PLACES, Rows, Sparse, look_up, sum_terms
+from recsql.core.shapes import (
+    Affinities,
+    Blend,
+    Factors,
+    ItemWeights,
+    Model,
+    Similarities,
+    UserWeights,
+)
 
 
 class ShapeScorer(ABC):
@@ -217,6 +225,8 @@ def shape_scorer(model: Model, ratings: Ratings) -> ShapeScorer:
         return BlendScorer(model, ratings)
     if isinstance(model, Factors):
         return (FactorsScorer if model.item_factors.size else BaselineScorer)(model, ratings)
+    if isinstance(model, Affinities):
+        return SimilaritiesScorer(model, model.sources(ratings))
     if isinstance(model, Similarities):
         return SimilaritiesScorer(model, ratings)
     return WeightsScorer(model, ratings)

@@ -7,11 +7,12 @@ scores, which may be more or fewer than it was trained on.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from recsql.core.ratings import Floats, Indices, Mask, Offsets
+from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,12 +80,20 @@ class ItemWeights(Weights):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Similarities(ItemWeights):
-    """The item weights of `distance`, which the database keeps current and no model stores.
+    """The item weights of a built-in model, which the database keeps current and no model stores.
 
     The support of a score is the sum of `co_raters` over its terms.
     """
 
     co_raters: Indices
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Affinities(Similarities):
+    """The weights of `affinity`. It reads only a user's `sources`, and has others to predict by."""
+
+    sources: Callable[[Ratings], Ratings]  # each with its share of the average as its value
+    predictor: Callable[[], ItemWeights]  # where it has no term, its base score stands
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from difflib import get_close_matches
+from enum import Enum, auto
 from functools import cached_property
 
 _YEAR = re.compile(r"\s*\((\d{4})(?:[-–]\d{0,4})?\)\s*$")
@@ -15,22 +16,21 @@ _PUNCTUATION = re.compile(r"[-–—:;,.!?\"]")
 _SUGGESTIONS = 5
 
 
-def find_title(text: str, titles: Mapping[str, str]) -> list[str]:
-    """The ids of the items with this title: exactly, or else by its words, less year and "The"."""
-    return TitleIndex(titles).find(text)
+class Form(Enum):
+    """What a name looks like, which helps to tell an id from a title."""
+
+    NUMBER = auto()  # 300, 978-0
+    CODE = auto()  # B00X4WHP5E
+    WORD = auto()  # heat, paper-boats
+    WORDS = auto()  # Paper Boats 2
 
 
-def suggest_titles(text: str, titles: Mapping[str, str]) -> list[str]:
-    """A few titles that contain the text or are spelled much like it.
-
-    Those that contain it come in the order of `titles`.
-    """
-    wanted = _key(text)
-    by_key = TitleIndex(titles).by_key
-    containing = [key for key in by_key if wanted and wanted in key]
-    keys = containing[:_SUGGESTIONS] or get_close_matches(wanted, by_key, _SUGGESTIONS, 0.7)
-    found = dict.fromkeys(titles[item] for key in keys for item in by_key[key])
-    return list(found)[:_SUGGESTIONS]
+def form_of(name: str) -> Form:
+    if len(name.split()) > 1:
+        return Form.WORDS
+    if not any(map(str.isalpha, name)):
+        return Form.NUMBER
+    return Form.CODE if any(map(str.isdigit, name)) else Form.WORD
 
 
 def year_of(title: str) -> str | None:
@@ -59,7 +59,10 @@ class TitleIndex:
         return index
 
     def find(self, text: str) -> list[str]:
-        """See `find_title`. Of several remakes, a year in the text picks its own."""
+        """The ids of the items with this title: exactly, or else by its words, less year and "The".
+
+        Of several remakes, a year in the text picks its own.
+        """
         if text in self.by_title:
             return sorted(self.by_title[text])
         key, year = _key(text), year_of(text)
@@ -71,6 +74,16 @@ class TitleIndex:
         return sorted(
             [item for item in items if _plain(self.titles[item]) == _plain(text)] or items
         )
+
+    def suggest(self, text: str) -> list[str]:
+        """A few titles that contain the text, in the catalogue's order, or are spelled like it."""
+        wanted = _key(text)
+        containing = [key for key in self.by_key if wanted and wanted in key]
+        keys = containing[:_SUGGESTIONS] or get_close_matches(
+            wanted, self.by_key, _SUGGESTIONS, 0.7
+        )
+        found = dict.fromkeys(self.titles[item] for key in keys for item in self.by_key[key])
+        return list(found)[:_SUGGESTIONS]
 
 
 def _plain(title: str) -> str:

@@ -9,7 +9,8 @@ from typing import Any, get_args
 import numpy as np
 
 from recsql.algorithms import Algorithm, train
-from recsql.core.ratings import Mask, Ratings
+from recsql.core.dataset import Dataset
+from recsql.core.ratings import Mask
 from recsql.core.scoring import Scorer
 from recsql.core.shapes import Model
 from recsql.errors import InputError, RecsqlError
@@ -27,7 +28,7 @@ _LONGEST_LIST = 1000
 
 def evaluate(
     algorithms: Mapping[str, Algorithm],
-    ratings: Ratings,
+    ratings: Dataset,
     *,
     test: Mask | None = None,
     folds: int | None = None,
@@ -77,7 +78,7 @@ def measure(model: Model, split: Split, k: int, gain: Gain) -> dict[str, Any]:
         "fallout": judged.fallout(),
         **correlations(split, scores),
     }
-    if model.predicts_ratings:
+    if scorer.predicts:
         figures |= errors(scorer, split, scores)
     if split.counted.any():
         figures |= judged.discounted_gain(gain) | judged.hit_rates() | judged.confusion()

@@ -22,7 +22,5 @@ def ndcg(model: Model, split: Split, k: int = 10) -> float | None:
 
 def rmse(model: Model, split: Split) -> float | None:
     """RMSE of a model trained on `split.train`; None if the model only ranks."""
-    if not model.predicts_ratings:
-        return None
     scorer = Scorer(model, split.train)
-    return float(errors(scorer, split, scorer.pairs(split.test.users, split.test.items))["rmse"])
+    return float(errors(scorer, split)["rmse"]) if scorer.predicts else None

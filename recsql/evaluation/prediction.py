@@ -5,17 +5,17 @@ import numpy as np
 from recsql.algorithms.bias import Bias
 from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask
-from recsql.core.rows import BLOCK, PLACES
+from recsql.core.score_rows import BLOCK, PLACES
 from recsql.core.scoring import Scorer
 from recsql.core.shapes import Factors
 from recsql.evaluation.splits import Split
 
 
-def errors(scorer: Scorer, split: Split, scores: Floats) -> dict[str, float]:
-    """`mae` and `rmse` of the scores of the test pairs, with `bias` standing in for NaN."""
+def errors(scorer: Scorer, split: Split, scores: Floats | None = None) -> dict[str, float]:
+    """`mae` and `rmse` on the test pairs, with `bias` standing in for NaN."""
     train, test = split.train, split.test
-    predicted, missing = scorer.as_ratings(test.users, scores).copy(), np.isnan(scores)
-    if missing.any():
+    predicted = scorer.predictions(test.users, test.items, scores).copy()
+    if (missing := np.isnan(predicted)).any():
         stand_in = Scorer(Bias().fit(train), train)
         predicted[missing] = stand_in.pairs(test.users[missing], test.items[missing])
     misses = np.clip(predicted, train.values.min(), train.values.max()) - test.values

@@ -7,7 +7,7 @@ from numpy import uintp
 
 from recsql.core.parallel import in_parallel, kernel, spans
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings
-from recsql.core.rows import BLOCK, PLACES, Rows, Sparse, bar, barring, grouped
+from recsql.core.score_rows import BLOCK, PLACES, Rows, Sparse, bar, barring, grouped
 from recsql.core.scoring import Scorer
 from recsql.core.shape_scorers import BaselineScorer
 from recsql.evaluation.ranking import irrelevant_candidates

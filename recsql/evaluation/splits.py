@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from recsql.algorithms import check_seed
+from recsql.core.dataset import Dataset
 from recsql.core.ratings import Mask, Ratings
 from recsql.errors import InputError
 from recsql.evaluation.results import Liked
@@ -21,12 +22,12 @@ DEFAULT_SHARE = 0.2
 class Split:
     """A training part and a test part over the same users and items."""
 
-    train: Ratings
+    train: Dataset
     test: Ratings
     liked: Liked  # the least rating that makes a test item relevant
 
     @classmethod
-    def of(cls, ratings: Ratings, test: Mask, liked: Liked | None = None) -> Split:
+    def of(cls, ratings: Dataset, test: Mask, liked: Liked | None = None) -> Split:
         """Hold out the ratings that `test` marks. By default `liked` follows the training scale."""
         if test.all() or not test.any():
             raise InputError(

@@ -14,7 +14,8 @@ import numpy as np
 
 from recsql.algorithms import Algorithm, build, check_seed, name_of, spec_of, train
 from recsql.algorithms.blend import Blend, combine, fitted_weights
-from recsql.core.ratings import Mask, Ratings
+from recsql.core.dataset import Dataset
+from recsql.core.ratings import Mask
 from recsql.core.shapes import Model
 from recsql.errors import InputError, RecsqlError
 from recsql.evaluation import tune_space as space
@@ -53,7 +54,7 @@ class Tuning:
 
 
 def tune(
-    ratings: Ratings,
+    ratings: Dataset,
     *,
     goal: Goal = "ranking",
     trials: int | None = None,

@@ -5,7 +5,7 @@ from numpy import uintp
 
 from recsql.core.parallel import in_parallel, kernel, spans
 from recsql.core.ratings import Floats, Indices, Ratings
-from recsql.core.rows import Sparse, grouped
+from recsql.core.score_rows import Sparse, grouped
 from recsql.core.scoring import Lists
 from recsql.evaluation.splits import Split
 

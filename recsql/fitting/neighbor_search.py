@@ -11,7 +11,7 @@ from numpy import uintp
 
 from recsql.core.parallel import in_parallel, kernel, spans
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings, starts_of
-from recsql.core.rows import BLOCK, Rows, Sparse, barring, grouped, pick_best
+from recsql.core.score_rows import BLOCK, Rows, Sparse, barring, grouped, pick_best
 from recsql.errors import InputError
 from recsql.fitting.grades import safe_unit
 from recsql.progress import Progress

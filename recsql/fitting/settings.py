@@ -27,7 +27,7 @@ from recsql.errors import InputError
 from recsql.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from recsql.core.ratings import Ratings
+    from recsql.core.dataset import Dataset
     from recsql.core.shapes import Model
 
 
@@ -36,7 +36,7 @@ class Algorithm(Protocol):
 
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
 
-    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> Model: ...
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Model: ...
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,3 @@ class Pairs(NamedTuple):
 
     def take(self, places: NDArray[np.intp]) -> "Pairs":
         return Pairs(self.keys[places], self.co_raters[places], self.sum_sq_diff[places])
-
-
-def pair_bound(joined_rows: int, items: int) -> int:
-    """The most unordered pairs there can be, given the sum of each user's rating count squared."""
-    return min(joined_rows, items * items) // 2

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from recsql.core.parallel import spans, thread_count
+from recsql.core.ratings import Indices
 from recsql.resources import sql
 from recsql.selfjoin import Pairs, Triples
 
@@ -71,6 +72,19 @@ def item_pairs(ratings: Triples, for_writer: bool = False) -> Iterator[Iterator[
     finally:
         joiners.shutdown(cancel_futures=True)
         sorter.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def pairs_of(ratings: Triples, items: Indices) -> Iterator[Iterator[Pairs]]:
+    """The rows of `item_pairs` for some items only, in key order."""
+    listed = ", ".join(map(str, items.tolist()))
+    with closing(_load(ratings, dense=False)) as database:
+        # The join builds its table from the other side, so the pairs are asked for turned round.
+        database.execute(
+            "SELECT other_id AS item_id, item_id AS other_id, co_raters, sum_sq_diff"
+            f" FROM item_pairs WHERE item_pairs.other_id IN ({listed}) ORDER BY 1, 2"
+        )
+        yield iter([Pairs.of(database.fetchnumpy())])
 
 
 def _load(ratings: Triples, dense: bool) -> Any:

@@ -1,1 +1,20 @@
-"""The database. Only this package runs SQL on the file."""
+"""The only code that opens the file. `Database` hands out transactions, each a `Store`."""
+
+from recsql.store.catalogue import Item
+from recsql.store.database import Database
+from recsql.store.models import BUILT_IN, ModelInfo
+from recsql.store.read_only import open_database
+from recsql.store.scores import Entry, Filter, Subject
+from recsql.store.transaction import Store
+
+__all__ = [
+    "BUILT_IN",
+    "Database",
+    "Entry",
+    "Filter",
+    "Item",
+    "ModelInfo",
+    "Store",
+    "Subject",
+    "open_database",
+]

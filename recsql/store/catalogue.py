@@ -1,116 +1,150 @@
-"""Titles and tags, and finding users and items by what people call them."""
+"""Titles and tags, and finding items by what people call them."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, bindparam, func, select
 
-from recsql.core.titles import find_title, suggest_titles
-from recsql.errors import NotFoundError, RecsqlError
-from recsql.resources import sql
-from recsql.rows import ItemsSummary
+from recsql.core.titles import Form, TitleIndex, form_of
+from recsql.errors import InputError, NotFoundError
+from recsql.remedies import call
+from recsql.store import definitions, keys
+from recsql.store.schema import item_keys, item_tags, items, state
 
-if TYPE_CHECKING:
-    from recsql.readers import ItemsRead
+SAMPLED_IDS = 100
+
+_ITEMS = select(item_keys.c.item_id, item_keys.c.item_key)
+_ITEM = _ITEMS.where(item_keys.c.item_id == bindparam("id"))
+_TITLES = select(items.c.item_id, items.c.title).where(func.typeof(items.c.title) == "text")
+_TITLES_OF_SOME = _TITLES.where(items.c.item_id.in_(select(keys.GIVEN.c.value)))
 
 
 class Item(NamedTuple):
     id: str
-    key: int | None  # None for an item that only the catalogue knows
+    key: int
 
 
-def import_items(connection: Connection, read: ItemsRead) -> ItemsSummary:
-    """A new title replaces the old; tags add to those that are there."""
-    run = connection.exec_driver_sql
-    if read.titles:
-        run("INSERT OR REPLACE INTO items (item_id, title) VALUES (?, ?)", [*read.titles.items()])
-    if read.tags:
-        run("INSERT OR IGNORE INTO item_tags (item_id, tag) VALUES (?, ?)", read.tags)
-    return ItemsSummary(len(read.titles), len(read.tags), read.notes)
+class TitleCache:
+    """The index of titles outlives transactions, since a large one takes a second to make."""
+
+    latest: tuple[int, TitleIndex] | None = None
 
 
-def titles(connection: Connection, ids: Sequence[str] | None = None) -> dict[str, str]:
-    """The titles of these items, or of all."""
-    query = "SELECT item_id, title FROM items WHERE typeof(title) = 'text'"
-    if ids is not None:
-        query += " AND item_id IN (SELECT value FROM json_each(:ids))"
-    listed = json.dumps(ids, ensure_ascii=False)
-    return dict(connection.exec_driver_sql(query, {"ids": listed}).all())
+@dataclass
+class Catalogue:
+    _connection: Connection
+    _cache: TitleCache
 
+    def add(self, titles: Mapping[str, str], tags: Sequence[tuple[str, str]]) -> None:
+        """A new title replaces the old; tags add to those that are there."""
+        run = self._connection.execute
+        keys.assign(self._connection, item_keys, sorted({*titles, *(id_ for id_, _ in tags)}))
+        with definitions.suspended(self._connection, "title_after_insert", "tag_after_insert"):
+            if titles:
+                rows = [{"item_id": id_, "title": title} for id_, title in titles.items()]
+                run(items.insert().prefix_with("OR REPLACE"), rows)
+            if tags:
+                rows = [{"item_id": id_, "tag": tag} for id_, tag in tags]
+                run(item_tags.insert().prefix_with("OR IGNORE"), rows)
+        run(state.update().values(title_changes=state.c.title_changes + 1))
 
-def user_key(connection: Connection, user_id: str) -> int | None:
-    query = "SELECT user_key FROM user_keys WHERE user_id = ?"
-    return connection.exec_driver_sql(query, (user_id,)).scalar()
+    def titles(self, ids: Sequence[str] | None = None) -> dict[str, str]:
+        return titles_of(self._connection, ids)
 
+    def tagged(self, tags: Iterable[str]) -> set[str]:
+        """The ids of the items that have any of these tags, in any letter case."""
+        spellings: dict[str, list[str]] = {}
+        for tag in self._connection.scalars(select(item_tags.c.tag).distinct()):
+            spellings.setdefault(str(tag).casefold(), []).append(tag)
+        wanted = []
+        for tag in tags:
+            if tag.casefold() not in spellings:
+                from difflib import get_close_matches
 
-def find_user(connection: Connection, user_id: str, remedy: str = "Check the id.") -> int:
-    key = user_key(connection, user_id)
-    if key is None:
-        raise NotFoundError(f"User {user_id} has no ratings. {remedy}")
-    return key
+                near = " or ".join(get_close_matches(tag.casefold(), spellings))
+                remedy = (
+                    f"Did you mean {near}?" if near else f"Add tags with {call('import_items')}."
+                )
+                raise NotFoundError(f'No item has the tag "{tag}". {remedy}')
+            wanted += spellings[tag.casefold()]
+        query = select(item_tags.c.item_id).where(item_tags.c.tag.in_(wanted))
+        return set(self._connection.scalars(query))
 
+    def match(self, name: str) -> Item | None:
+        """The item with this id or, failing that, this title."""
+        if item := self._by_id(name):
+            return item
+        index = self._index()
+        match index.find(name):
+            case []:
+                return None
+            case [item_id]:
+                return self._by_id(item_id)
+            case several:
+                choices = "; ".join(f"{id_} is {index.titles[id_]}" for id_ in several[:5])
+                raise InputError(f'"{name}" could be several items. Give an id: {choices}.')
 
-def match_item(connection: Connection, name: str) -> Item | None:
-    """The item with this id or, failing that, this title."""
-    known, key = connection.exec_driver_sql(sql("queries/find_item"), {"item_id": name}).one()
-    if known:
-        return Item(name, key)
-    by_id = titles(connection)
-    match find_title(name, by_id):
-        case []:
-            return None
-        case [item_id]:
-            return match_item(connection, item_id)
-        case several:
-            choices = "; ".join(f"{item_id} is {by_id[item_id]}" for item_id in several[:5])
-            raise RecsqlError(f'"{name}" could be several items. Give an id: {choices}.')
-
-
-def find_item(connection: Connection, name: str) -> Item:
-    item = match_item(connection, name)
-    if item is None:
-        remedy = _near_misses(connection, name) or "Check it."
+    def find(self, name: str) -> Item:
+        if item := self.match(name):
+            return item
+        remedy = self._near_misses(name).strip() or "Check it."
         raise NotFoundError(f'No item has the id or title "{name}". {remedy}')
-    return item
+
+    def id_to_write(self, name: str) -> str:
+        """The id that a write means, which may be new. Where that is in doubt, it is an error.
+
+        What looks like the file's ids is never taken for a title, nor a title for a new id.
+        """
+        if self._by_id(name):
+            return name
+        as_new = f"To add it as a new item, use {call('import_items')}."
+        twins = _ITEMS.where(item_keys.c.item_id.collate("NOCASE") == name)
+        if twin := self._connection.scalar(twins):
+            raise NotFoundError(f'No item has the id "{name}". Did you mean {twin}? {as_new}')
+        sample = self._connection.scalars(_ITEMS.order_by(item_keys.c.item_key).limit(SAMPLED_IDS))
+        forms, form = Counter(map(form_of, sample)), form_of(name)
+        usual = forms[form] >= forms.total() / 5
+        if usual and form in (Form.NUMBER, Form.CODE):
+            return name
+        if item := self.match(name):
+            if usual or form is Form.NUMBER:
+                raise InputError(
+                    f'"{name}" could be a new id or the title of item {item.id}. '
+                    f"For that item, give its id. {as_new}"
+                )
+            return item.id
+        if not usual and form in (Form.WORD, Form.WORDS):
+            # A few ids with no titles say little about what the next may look like.
+            named = self._index().titles or (forms.total() == SAMPLED_IDS and not forms[Form.WORD])
+            near = self._near_misses(name)
+            if near or (named and (form is Form.WORDS or name.istitle())):
+                raise NotFoundError(f'No item has the id or title "{name}". {near}{as_new}')
+        return name
+
+    def _by_id(self, item_id: str) -> Item | None:
+        row = self._connection.execute(_ITEM, {"id": item_id}).first()
+        return None if row is None else Item(*row)
+
+    def _index(self) -> TitleIndex:
+        version, latest = self._connection.scalar(select(state.c.title_changes)), self._cache.latest
+        if latest is None or latest[0] != version:
+            # The most rated first, so that they lead the suggestions.
+            query = _TITLES.join(item_keys, item_keys.c.item_id == items.c.item_id)
+            titles = self._connection.execute(query.order_by(item_keys.c.rating_count.desc()))
+            latest = self._cache.latest = version, TitleIndex(dict(titles.all()))
+        return latest[1]
+
+    def _near_misses(self, name: str) -> str:
+        near = [] if name.isdigit() else self._index().suggest(name)
+        return "Did you mean " + " or ".join(f'"{title}"' for title in near) + "? " if near else ""
 
 
-def item_to_rate(connection: Connection, name: str) -> str:
-    """An item's id, which may be new. Words that nearly spell a title are taken for a slip."""
-    if item := match_item(connection, name):
-        return item.id
-    worded = " " in name or not any(map(str.isdigit, name))
-    if worded and (near := _near_misses(connection, name)):
-        raise NotFoundError(
-            f'No item has the id or title "{name}". {near} To add it as new, use import-items.'
-        )
-    return name
-
-
-def _near_misses(connection: Connection, name: str) -> str:
-    if name.isdigit():
-        return ""
-    by_popularity = connection.exec_driver_sql(sql("queries/popular_titles")).all()
-    near = suggest_titles(name, dict(by_popularity))
-    return "Did you mean " + " or ".join(f'"{title}"' for title in near) + "?" if near else ""
-
-
-def tagged(connection: Connection, tags: Iterable[str]) -> set[str]:
-    """The ids of the items that have any of these tags, in any letter case."""
-    run = connection.exec_driver_sql
-    spellings: dict[str, list[str]] = {}
-    for tag in run("SELECT DISTINCT tag FROM item_tags").scalars():
-        spellings.setdefault(str(tag).casefold(), []).append(tag)
-    found: set[str] = set()
-    for tag in tags:
-        if tag.casefold() not in spellings:
-            from difflib import get_close_matches
-
-            near = get_close_matches(tag.casefold(), spellings)
-            remedy = f"Did you mean {' or '.join(near)}?" if near else "Add tags with import-items."
-            raise NotFoundError(f'No item has the tag "{tag}". {remedy}')
-        for spelling in spellings[tag.casefold()]:
-            found.update(run("SELECT item_id FROM item_tags WHERE tag = ?", (spelling,)).scalars())
-    return found
+def titles_of(connection: Connection, ids: Sequence[str] | None = None) -> dict[str, str]:
+    """The titles of these items, or of all."""
+    if ids is None:
+        return dict(connection.execute(_TITLES).all())
+    return dict(connection.execute(_TITLES_OF_SOME, {"given": keys.as_json(ids)}).all())

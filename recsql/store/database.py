@@ -5,95 +5,131 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, ClassVar
 
-from sqlalchemy import Connection, NullPool, QueuePool, create_engine
+from sqlalchemy import Connection, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from recsql.errors import RecsqlError
-from recsql.store import definitions, migrate
+from recsql.errors import InputError, NotFoundError, RecsqlError, ResourceError
+from recsql.remedies import call, option
+from recsql.store import definitions, failures, migrate
+from recsql.store.catalogue import TitleCache
+from recsql.store.transaction import Store
 
 OLDEST_SQLITE = (3, 37)
 PAGE_BYTES = 16384  # writes pairs an eighth faster than the usual 4,096
+READER_WAIT = 2  # seconds; writers wait too while the log waits for its readers
 
 
 class Database:
     """One recsql file, opened and brought up to date on first use. Safe to share among threads."""
 
+    _POOL: ClassVar[dict[str, Any]] = {"poolclass": QueuePool, "max_overflow": -1}
+
     def __init__(self, path: Path, timeout: float) -> None:
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
-            raise RecsqlError(
+            raise ResourceError(
                 f"This Python has SQLite {sqlite3.sqlite_version}. Install one with 3.37 or later."
             )
         if str(path) == ":memory:":
-            raise RecsqlError(
-                "recsql needs a file. Give a path, in a temporary folder if you like."
-            )
+            raise InputError("recsql needs a file. Give a path, in a temporary folder if you like.")
         self.path = path
         self._file = path.expanduser().resolve()
         self._timeout = timeout
-        self._ready = False
-        self._wrote = False
+        self._ready = self._wrote = self._log_holds_erased = False
         self._opening = threading.Lock()
-        self._read_only = self._file.exists() and not all(
-            os.access(place, os.W_OK) for place in (self._file, self._file.parent)
-        )
-        # A read-only connection may not notice others' writes, so none is kept for later.
-        pooling = {"poolclass": NullPool} if self._read_only else {"max_overflow": -1}
-        self._engine = create_engine(
-            "sqlite://", creator=self._connect, **{"poolclass": QueuePool, **pooling}
-        )
+        self._titles = TitleCache()
+        self._engine = create_engine("sqlite://", creator=self._connect, **self._POOL)
 
-    def exists(self) -> bool:
-        return self._file.exists()
+    def is_made(self) -> bool:
+        """Whether the file is there and has its tables."""
+        return self._ready or self._version(create=True)[0] is not None
 
-    def reading(self) -> AbstractContextManager[Connection]:
-        """A transaction that sees one state of the database, whatever others write meanwhile."""
-        self._prepare(create=False)
-        return self._transaction("BEGIN")
+    def require_writable(self) -> None:
+        """For a long job to call before it starts."""
 
     @contextmanager
-    def writing(self, create: bool = False) -> Iterator[Connection]:
-        """A transaction that takes the write lock before it reads, so that it misses no write."""
-        if self._read_only:
-            raise self._read_only_error()
+    def reading(self) -> Iterator[Store]:
+        """A transaction that sees one state of the database, whatever others write meanwhile."""
+        self._prepare(create=False)
+        with self._transaction("BEGIN") as connection:
+            yield Store(connection, self._titles)
+        self._clear_log_of_erased(wait=0)
+
+    @contextmanager
+    def writing(
+        self, *, create: bool = False, patience: float = 0, erasing: bool = False
+    ) -> Iterator[Store]:
+        """A transaction that takes the write lock before it reads, so that it misses no write.
+
+        It waits `patience` seconds for the lock, if that is longer than usual. What an `erasing`
+        one deletes is cleared out of the write-ahead log too.
+        """
+        self.require_writable()
         # A new file has nothing for others to read yet, and without the write-ahead log its first
         # import is written once, not twice.
         new = self._prepare(create)
         self._wrote = True
         try:
-            with self._transaction("BEGIN IMMEDIATE") as connection:
-                yield connection
+            with self._transaction(None) as connection:
+                _run_when_free(connection, "BEGIN IMMEDIATE", patience)
+                yield Store(connection, self._titles)
         finally:
             if new:
                 with suppress(RecsqlError):  # whoever opens the file next does it
                     self._use_write_ahead_log()
+        self._log_holds_erased |= erasing
+        self._clear_log_of_erased(wait=READER_WAIT * erasing)
 
     def close(self) -> None:
         """Move the write-ahead log into the file, even if other programs keep it open."""
-        if self._wrote:
-            # A long reader or a full disk can prevent it; the log is then still safe beside it.
-            with suppress(DBAPIError), self._engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA busy_timeout = 2000")
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-            self._wrote = False
-        self._engine.dispose()
+        try:
+            if self._wrote:
+                self._wrote = False
+                self._merge_log(READER_WAIT)
+        finally:
+            self._engine.dispose()
+
+    def _clear_log_of_erased(self, wait: float) -> None:
+        """A reader can prevent it, so each later transaction tries again."""
+        if self._log_holds_erased:
+            self._log_holds_erased = False
+            self._log_holds_erased |= not self._merge_log(wait)
+
+    def _merge_log(self, wait: float) -> bool:
+        """Whether the log is now empty. If a reader kept it, it is still safe beside the file."""
+        try:
+            with self._transaction(None) as connection, self._waiting(connection, wait):
+                connection.exec_driver_sql("PRAGMA schema_version").all()  # a read opens the log
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        except ResourceError as error:
+            raise ResourceError(
+                f"{self.path}: the disk is full or failing. What was saved is safe, but partly in "
+                f"{self._file.name}-wal, so keep the two together. Free some space, then run "
+                f"{call('check')}."
+            ) from error
+
+    @contextmanager
+    def _waiting(self, connection: Connection, seconds: float) -> Iterator[None]:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * seconds:.0f}").all()
+        try:
+            yield
+        finally:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * self._timeout:.0f}").all()
+
+    def _uri(self) -> str:
+        return self._file.as_uri()
 
     def _connect(self) -> sqlite3.Connection:
-        uri = self._file.as_uri()
-        if self._read_only:
-            # Without `immutable` SQLite would have to create its log files beside the database.
-            in_use = self._file.with_name(f"{self._file.name}-wal").exists()
-            uri += "?mode=ro" if in_use else "?immutable=1"
         # With no isolation level the driver begins and commits nothing by itself.
         connection = sqlite3.connect(
-            uri, uri=True, timeout=self._timeout, isolation_level=None, check_same_thread=False
+            self._uri(), self._timeout, uri=True, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA secure_delete = ON")  # what is forgotten leaves no trace
         connection.execute(f"PRAGMA threads = {min(os.cpu_count() or 1, 4)}")  # for large sorts
-        # Python notices Ctrl-C only while it runs Python, which a long statement never would.
-        connection.set_progress_handler(lambda: 0, 1_000_000)
+        failures.let_signals_in(connection)
         return connection
 
     @contextmanager
@@ -104,39 +140,44 @@ class Database:
                     connection.exec_driver_sql(begin)
                 yield connection
                 connection.commit()
-        except DBAPIError as error:
-            raise self._told(error.orig) from error
-        except sqlite3.Error as error:
-            raise self._told(error) from error
+        except (DBAPIError, sqlite3.Error) as error:
+            cause = getattr(error, "orig", error)
+            if failures.code_of(cause) == sqlite3.SQLITE_INTERRUPT:
+                self._engine.dispose()  # that connection no longer watches for signals
+                raise failures.interruption() from None
+            raise failures.told(cause, self.path, self._timeout) from error
         except UnicodeEncodeError as error:
-            raise RecsqlError(f"{error.object!r} is not valid text. Give it as UTF-8.") from error
+            raise InputError(f"{error.object!r} is not valid text. Give it as UTF-8.") from error
 
     def _prepare(self, create: bool) -> bool:
         """Make the file ready for use. Returns whether it was created just now."""
         with self._opening:
             if self._ready:
                 return False
-            revision, current = None, False
-            if self.exists():
-                with self._transaction("BEGIN") as connection:
-                    revision = migrate.revision(connection, self.path)
-                    current = revision == migrate.head() and definitions.are_current(connection)
-            if revision is None and not create:
-                raise RecsqlError(
-                    f"There is no database at {self.path}. "
-                    "Create one with `recsql import FILE`, or name another with --db."
-                )
-            if not self._read_only:
-                if revision is not None:
-                    self._use_write_ahead_log()  # a backup made by VACUUM INTO has it off
-                if not current:
-                    self._upgrade()
-            elif revision != migrate.head():
-                raise self._read_only_error()
+            revision, current = self._version(create)
+            if revision is not None:
+                self._use_write_ahead_log()  # a backup made by VACUUM INTO has it off
+            if not current:
+                self._upgrade()
             self._ready = True
             return revision is None
 
+    def _version(self, create: bool) -> tuple[str | None, bool]:
+        """The file's format, if it has one yet, and whether its tables and views are today's."""
+        revision, current = None, False
+        if self._file.exists():
+            with self._transaction("BEGIN") as connection:
+                revision = migrate.revision(connection, self.path)
+                current = revision == migrate.head() and definitions.are_current(connection)
+        if revision is None and not create:
+            raise NotFoundError(
+                f"There is no database at {self.path}. Create one with "
+                f"{call('import_ratings', ...)}, or name another with {option('path')}."
+            )
+        return revision, current
+
     def _upgrade(self) -> None:
+        self._wrote = True
         with self._transaction(None) as connection:
             connection.exec_driver_sql(f"PRAGMA page_size = {PAGE_BYTES}")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -148,45 +189,17 @@ class Database:
 
     def _use_write_ahead_log(self) -> None:
         """Let readers go on during a write. SQLite does not always wait for this lock by itself."""
-        deadline = time.monotonic() + self._timeout
         with self._transaction(None) as connection:
-            while True:
-                try:
-                    connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
-                    return
-                except DBAPIError as error:
-                    if _code(error.orig) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                        raise
-                    time.sleep(0.01)
-
-    def _read_only_error(self) -> RecsqlError:
-        return RecsqlError(
-            f"{self.path} is read-only. Make it and its folder writable, or work on a copy."
-        )
-
-    def _told(self, error: BaseException | None) -> BaseException:
-        match _code(error):
-            case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-                return RecsqlError(
-                    f"{self.path} is locked: another program has been writing to it for "
-                    f"{self._timeout:g} s. Try again when it ends, or raise RECSQL_TIMEOUT."
-                )
-            case sqlite3.SQLITE_INTERRUPT:
-                return KeyboardInterrupt()
-            case sqlite3.SQLITE_READONLY:
-                return self._read_only_error()
-            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-                cause = "the disk is full or failing. Nothing was changed. Free some space"
-            case sqlite3.SQLITE_NOTADB:
-                cause = "it is not a recsql database. Name another file with --db"
-            case sqlite3.SQLITE_CORRUPT:
-                cause = "it is damaged. Restore a backup"
-            case sqlite3.SQLITE_CANTOPEN:
-                cause = "it cannot be opened. Check its folder, and your permissions on both"
-            case _:
-                cause = f"{error}. Nothing was changed"
-        return RecsqlError(f"{self.path}: {cause}.")
+            _run_when_free(connection, "PRAGMA journal_mode = WAL", self._timeout)
 
 
-def _code(error: BaseException | None) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+def _run_when_free(connection: Connection, statement: str, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            connection.exec_driver_sql(statement).close()
+            return
+        except DBAPIError as error:
+            if failures.code_of(error.orig) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

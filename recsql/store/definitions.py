@@ -1,22 +1,22 @@
-"""Keeps the views and triggers in the file equal to those in `sql/`, and composes queries of them.
+"""Keeps the views and triggers in the file equal to those in `sql/`.
 
-Views and triggers hold no data, so they need no migration: whichever differ are recreated.
+They hold no data, so they need no migration: whichever differ are recreated.
 """
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
-from recsql.resources import SQL, sql
+from recsql.store.parts import files, varied
+from recsql.store.schema import state
 
 MARK = "/* recsql */"  # tells ours from the views and triggers that users add
 
 
 def pairs_are_stored(connection: Connection) -> bool:
-    return bool(connection.exec_driver_sql("SELECT pairs_stored FROM state").scalar())
+    return bool(connection.scalar(select(state.c.pairs_stored)))
 
 
 def are_current(connection: Connection) -> bool:
@@ -40,7 +40,7 @@ def drop(connection: Connection) -> None:
 def suspended(connection: Connection, *triggers: str) -> Iterator[None]:
     """Do without some triggers for part of a transaction. Other connections never see it."""
     for name in triggers:
-        connection.exec_driver_sql(f"DROP TRIGGER {name}")
+        connection.exec_driver_sql(f"DROP TRIGGER IF EXISTS {name}")
     yield
     wanted = _wanted(pairs_are_stored(connection))
     for name in triggers:
@@ -48,50 +48,13 @@ def suspended(connection: Connection, *triggers: str) -> Iterator[None]:
 
 
 @cache
-def compose(query: str, *, pairs_stored: bool, blend: bool, visitor: bool = False) -> str:
-    """A query over the views of `sql/score/`, for the user and model that its parameters name.
-
-    The stored views serve each user their own model. Here the same files become common table
-    expressions, so that those of `sql/request/` and `sql/visitor/` can take the place of some.
-    """
-    parts = _files("score") | _files("request")
-    parts |= {} if pairs_stored else _files("unstored")
-    parts |= _files("visitor") if visitor else {}
-    # SQLite pushes no filter into an expression that is used twice, as `scores` uses its members.
-    parts["scores"] = f"SELECT * FROM {'blend_scores' if blend else 'shape_scores'}"
-    body = _bare(sql(f"queries/{query}"))
-    used: dict[str, str] = {}
-    unread = [body]
-    while unread:
-        for name in re.findall(r"(?:FROM|JOIN) (\w+)", unread.pop()):
-            if name in parts and name not in used:
-                used[name] = _bare(parts[name])
-                unread.append(used[name])
-    once = _files("visitor")
-    expressions = ",\n".join(
-        f"{name} AS {'' if name in once else 'NOT '}MATERIALIZED ({text})"
-        for name, text in used.items()
-    )
-    joint = "," if body.startswith("WITH") else ""
-    return f"WITH {expressions}{joint}\n{body.removeprefix('WITH')}"
-
-
-def _bare(statement: str) -> str:
-    return re.sub(r"(?m)^\s*--.*\n", "", statement).strip()
-
-
-@cache
-def _files(folder: str) -> dict[str, str]:
-    return {file.stem: sql(f"{folder}/{file.stem}") for file in (SQL / folder).glob("*.sql")}
-
-
-@cache
 def _wanted(pairs_stored: bool) -> dict[tuple[str, str], str]:
-    views = _files("views") | _files("score") | ({} if pairs_stored else _files("unstored"))
+    views = files("views") | files("score")
     wanted = {
-        ("view", name): f"CREATE VIEW {name} {MARK} AS\n{text}" for name, text in views.items()
+        ("view", name): f"CREATE VIEW {name} {MARK} AS\n{text}"
+        for name, text in (views if pairs_stored else varied(views, "unstored")).items()
     }
-    for name, text in _files("triggers").items():
+    for name, text in files("triggers").items():
         opening = f"CREATE TRIGGER {name}"
         wanted["trigger", name] = f"{opening} {MARK}{text.partition(opening)[2]}"
     return wanted

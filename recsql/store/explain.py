@@ -6,19 +6,17 @@ from typing import Any
 from sqlalchemy import Row
 
 from recsql.rows import Term
-from recsql.store.catalogue import Item
-from recsql.store.scores import Request
+from recsql.store.models import ModelInfo
 
 
-def explain(request: Request, item: Item) -> list[Term]:
-    """No terms means no score."""
-    request.require_quick()
-    members = request.run("explain_bases", item_key=item.key).all()
-    sources = request.run("explain_terms", item_key=item.key).all()
+def terms_of(
+    model: ModelInfo, members: Sequence[Row[Any]], sources: Sequence[Row[Any]]
+) -> list[Term]:
+    """From the rows of `explain_bases.sql` and `explain_terms.sql`."""
     terms, scale = [], 1.0
-    if members and request.model.shape == "blend":
+    if members and model.shape == "blend":
         if members[0].intercept:
-            terms.append(Term("intercept", members[0].intercept, request.model.name))
+            terms.append(Term("intercept", members[0].intercept, model.name))
         if members[0].full_weight:
             scale = members[0].full_weight / sum(member.blend_weight for member in members)
     for member in members:
@@ -35,7 +33,7 @@ def _terms(member: Row[Any], sources: Sequence[Row[Any]]) -> Iterator[Term]:
             yield Term(kind, value, member.label)
     if member.has_factors:
         yield Term("factors", member.score - sum(base.values()), member.label)
-    divisor = 1.0
+    divisor = member.liking or 1.0
     if member.shrink is not None:
         divisor = member.shrink + sum(abs(source.weight) for source in sources)
     for source in sorted(sources, key=lambda source: -abs(source.term)):

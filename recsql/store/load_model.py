@@ -1,13 +1,14 @@
 """Reads a stored model back into its shape, for the array scorers."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection, CursorResult, Row, Select, Table, bindparam, exists, func, select
 
 from recsql.core.ratings import Floats, starts_of
 from recsql.core.shapes import (
@@ -21,30 +22,31 @@ from recsql.core.shapes import (
     Similarities,
     UserWeights,
 )
-from recsql.store import bulk
-from recsql.store.matrix import Numbering
-from recsql.store.save_model import ROW_FACTORS
+from recsql.store import bulk, schema
+from recsql.store.models import BUILT_IN
+from recsql.store.numbering import Numbering
+from recsql.store.schema import FACTORS, ROW_FACTORS, model_items, model_users, models
 
-FACTORS = ", ".join(f"f{number}" for number in range(ROW_FACTORS))
+_MEMBERS = (
+    select(models)
+    .where(models.c.served_key == bindparam("key"))
+    .order_by(models.c.model_key.desc())
+)
 
 
 def load(
     connection: Connection,
     key: int,
-    users: Numbering | None,
+    users: Numbering,
     items: Numbering,
-    similarities: Callable[[], Similarities] | None = None,
+    built_in: Callable[[str], Similarities],
 ) -> Model:
-    """The model over these users and items. `similarities` supplies `distance`, if it is needed.
-
-    With no `users`, it has one, who is untrained; `for_user` puts any other in their place.
-    """
     header, members = _rows(connection, key)
 
     def member(row: Row[Any]) -> Member:
-        if row.shape == "distance" and similarities:
-            return similarities()
-        reader = _Reader(connection, row, _one_user(0) if users is None else users, items)
+        if row.shape in BUILT_IN:
+            return built_in(row.shape)
+        reader = _Reader(connection, row, users, items)
         return reader.factors() if row.shape == "factors" else reader.weights()
 
     if header.shape != "blend":
@@ -58,14 +60,13 @@ def load(
 
 
 def for_user(connection: Connection, key: int, model: Model, user_key: int) -> Model:
-    """A model that was loaded with no users, with what it has learned about this one."""
     if isinstance(model, ItemWeights):
         return model
 
     def member(row: Row[Any], loaded: Member) -> Member:
         if not isinstance(loaded, Factors):
             return loaded
-        reader = _Reader(connection, row, _one_user(user_key), _one_user(0))
+        reader = _Reader(connection, row, Numbering.of_one(user_key), Numbering.of_one(0))
         return replace(loaded, **reader.trained_users(len(loaded.ridge)))
 
     _, rows = _rows(connection, key)
@@ -76,13 +77,17 @@ def for_user(connection: Connection, key: int, model: Model, user_key: int) -> M
 
 def _rows(connection: Connection, key: int) -> tuple[Row[Any], list[Row[Any]]]:
     """A model's row, and those of its members, which for all but a blend is itself."""
-    query = "SELECT * FROM models WHERE served_key = ? ORDER BY model_key DESC"
-    header, *members = connection.exec_driver_sql(query, (key,))
+    header, *members = connection.execute(_MEMBERS, {"key": key})
     return header, members or [header]
 
 
-def _one_user(key: int) -> Numbering:
-    return Numbering([""], np.array([key], np.int32))
+@cache
+def _query(table: Table, columns: tuple[str, ...], one_user: bool) -> Select[Any]:
+    """A model's rows in key order. Kept, since a list from memory runs some of these."""
+    query = select(*table.c[columns]).where(table.c.model_key == bindparam("model"))
+    if one_user:
+        query = query.where(table.c.user_key == bindparam("user"))
+    return query.order_by(*table.primary_key)
 
 
 @dataclass(frozen=True)
@@ -92,45 +97,46 @@ class _Reader:
     users: Numbering
     items: Numbering
 
-    @property
-    def only_user(self) -> str:
-        return f"AND user_key = {self.users.keys[0]}" if len(self.users) == 1 else ""
+    def select(self, table: Table, *columns: str) -> CursorResult[*tuple[Any, ...]]:
+        one_user = len(self.users) == 1 and "user_key" in table.c
+        asked = {"model": self.header.model_key, "user": int(self.users.keys[0]) if one_user else 0}
+        return self.connection.execute(_query(table, columns, one_user), asked)
 
-    def fetch(self, columns: str, table: str, kinds: str, rest: str = "") -> list[NDArray[Any]]:
-        query = f"SELECT {columns} FROM {table} WHERE model_key = ? {rest}"
-        return bulk.fetch(self.connection, query, kinds, [self.header.model_key])
+    def fetch(self, table: Table, *columns: str) -> Sequence[NDArray[Any]]:
+        """Keys as integers, and all else as floats."""
+        kinds = "".join("i" if table.c[name].primary_key else "d" for name in columns)
+        return bulk.columns_of(self.select(table, *columns), kinds)
 
     def by_item(self, column: str, missing: float) -> Floats:
-        keys, values = self.fetch(f"item_key, {column}", "model_items", "id")
+        keys, values = self.fetch(model_items, "item_key", column)
         placed = np.full(len(self.items), missing, float)
         placed[self.items.of_keys(keys)] = values
         return placed
 
     def common(self) -> dict[str, Any]:
-        grades = self.fetch("low, intercept, slope", "model_grades", "ddd", "ORDER BY step")
         return {
             "item_bias": self.by_item("bias", np.nan),
             "mean": self.header.mean,
             "damping": self.header.damping,
-            "grading": Grading(*grades),
+            "grading": Grading(*self.fetch(schema.model_grades, "low", "intercept", "slope")),
             "centered": bool(self.header.centered),
             "predicts_ratings": bool(self.header.predicts_ratings),
         }
 
     def weights(self) -> ItemWeights | UserWeights:
-        table, settings = self.header.shape, self.common()
-        by_item = table == "item_weights"
-        numbering = self.items if by_item else self.users
-        row, column = ("rated_key", "item_key") if by_item else ("user_key", "neighbor_key")
+        table, settings = schema.metadata.tables[self.header.shape], self.common()
+        by_item = table is schema.item_weights
+        numbering, (_, row, column) = self.items if by_item else self.users, table.primary_key
+        own = table.c.model_key == self.header.model_key
         # Each value fetched costs a Python object, so the rows come as a count each.
-        keys, counts = self.fetch(f"{row}, count(*)", table, "ii", f"GROUP BY {row} ORDER BY {row}")
-        in_order = f"ORDER BY {row}, {column}"
-        columns, weights = self.fetch(f"{column}, weight", table, "id", in_order)
+        sizes = select(row, func.count()).where(own).group_by(row).order_by(row)
+        keys, counts = bulk.columns_of(self.connection.execute(sizes), "ii")
+        columns, weights = self.fetch(table, column.name, "weight")
         rows, columns = numbering.of_keys(np.repeat(keys, counts)), numbering.of_keys(columns)
         order = np.argsort(rows.astype(np.int64) << 32 | columns)
         order = order[(rows[order] >= 0) & (columns[order] >= 0)]  # a neighbor may have left
-        if by_item and len(self.fetch("1", table, "i", "AND shift <> 0 LIMIT 1")[0]):
-            settings["offsets"] = self.fetch("shift", table, "d", in_order)[0][order]
+        if by_item and self.connection.scalar(select(exists().where(own, table.c.shift != 0))):
+            settings["offsets"] = self.fetch(table, "shift")[0][order]
         return (ItemWeights if by_item else UserWeights)(
             starts=starts_of(rows[order], len(numbering)),
             columns=columns[order],
@@ -141,12 +147,12 @@ class _Reader:
 
     def factors(self) -> Factors:
         ridge, spread = (
-            np.column_stack(self.fetch(FACTORS, table, "d" * ROW_FACTORS, "ORDER BY part")).ravel()
-            for table in ("factor_ridges", "factor_spreads")
+            np.column_stack(self.fetch(table, *FACTORS)).ravel()
+            for table in (schema.factor_ridges, schema.factor_spreads)
         )
         return Factors(
             item_support=self.by_item("support", 0).astype(np.int32),
-            item_factors=self._matrix("item", self.items, len(ridge)),
+            item_factors=self._matrix(schema.item_factors, self.items, len(ridge)),
             ridge=ridge,
             spread=spread,
             ordinal=self._ordinal() if self.header.ordinal else None,
@@ -155,19 +161,15 @@ class _Reader:
         )
 
     def trained_users(self, width: int) -> dict[str, Any]:
-        keys, biases = self.fetch(
-            "user_key, bias", "model_users", "id", f"AND trained {self.only_user}"
-        )
+        keys, biases, flags = self.fetch(model_users, "user_key", "bias", "trained")
         numbers = self.users.of_keys(keys)
         trained, user_bias = np.zeros(len(self.users), bool), np.zeros(len(self.users))
-        trained[numbers], user_bias[numbers] = True, biases
-        factors = self._matrix("user", self.users, width, self.only_user)
+        trained[numbers], user_bias[numbers] = flags, biases
+        factors = self._matrix(schema.user_factors, self.users, width)
         return {"trained": trained, "user_bias": user_bias, "user_factors": factors}
 
-    def _matrix(self, noun: str, numbering: Numbering, width: int, rest: str = "") -> Floats:
-        keys, parts, *factors = self.fetch(
-            f"{noun}_key, part, {FACTORS}", f"{noun}_factors", "ii" + "d" * ROW_FACTORS, rest
-        )
+    def _matrix(self, table: Table, numbering: Numbering, width: int) -> Floats:
+        keys, parts, *factors = self.fetch(table, *table.c.keys()[1:])
         matrix = np.zeros((len(numbering), width // ROW_FACTORS, ROW_FACTORS))
         matrix[numbering.of_keys(keys), parts] = np.column_stack(factors)
         return matrix.reshape(len(numbering), width)
@@ -177,10 +179,7 @@ class _Reader:
             name: np.array(values) for name, values in json.loads(self.header.ordinal).items()
         }
         own = np.tile(shared["thresholds"], (len(self.users), 1))
-        query = (
-            "SELECT user_id, thresholds FROM model_users JOIN user_keys USING (user_key)"
-            f" WHERE model_key = ? AND trained {self.only_user}"
-        )
-        for user_id, text in self.connection.exec_driver_sql(query, (self.header.model_key,)):
-            own[self.users.of_id[user_id]] = json.loads(text)
+        for key, text in self.select(model_users, "user_key", "thresholds"):
+            if text:
+                own[self.users.of_keys(key)] = json.loads(text)
         return Ordinal(**shared, user_thresholds=own)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
+from recsql.remedies import call, option
 from recsql.resources import MIGRATIONS
 
 _ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
@@ -27,13 +28,14 @@ def revision(connection: Connection, path: Path) -> str | None:
     if not names:
         return None
     if "recsql_version" not in names:
-        raise RecsqlError(
+        raise InputError(
             f"{path} is a SQLite file, but not recsql's; it was left untouched. Name another "
-            f"with --db, or read ratings from it with `recsql import {path} --query SQL`."
+            f"with {option('path')}, or read ratings from it with "
+            f"{call('import_ratings', str(path), query=...)}."
         )
     found = connection.exec_driver_sql("SELECT version_num FROM recsql_version").scalar()
     if found not in _revisions():
-        raise RecsqlError(
+        raise InputError(
             f"{path} was written by a newer recsql; it was left untouched. Upgrade recsql."
         )
     return str(found)

@@ -1,18 +1,21 @@
 """The list of stored models: finding, choosing and dropping them."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
-from recsql.algorithms import ALGORITHMS
-from recsql.errors import NotFoundError, RecsqlError
+from recsql.errors import InputError, NotFoundError
+from recsql.remedies import call
 from recsql.resources import sql
 from recsql.rows import StoredModel
+from recsql.store.schema import arms, experiments, models, state
 
-BUILT_IN = "distance"
+BUILT_IN = ("distance", "affinity")  # each is a model's name and its shape
+AUTOMATIC = "auto"
 
 
-class Header(NamedTuple):
+class ModelInfo(NamedTuple):
     """What a request needs to know of a model without reading what it learned."""
 
     key: int
@@ -27,57 +30,88 @@ class Header(NamedTuple):
     trained_at: float | None
     pairs_stored: bool
 
+    @property
+    def reads_pairs(self) -> bool:
+        return any(shape in self.shapes for shape in BUILT_IN)
 
-def find(connection: Connection, name: str | None, user_key: int | None = None) -> Header:
-    """The model of this name or, with none, the one that serves this user."""
-    parameters = {"name": name, "user_key": user_key}
-    row = connection.exec_driver_sql(sql("queries/find_model"), parameters).first()
-    if row is not None:
-        return Header(*row)
-    if name in ALGORITHMS:
-        raise NotFoundError(f"{name} has not been trained. Run: recsql train {name}")
-    stored = ", ".join(model.name for model in listed(connection))
-    raise NotFoundError(f'There is no model "{name}". The stored ones are: {stored}.')
+    @property
+    def reads_neighbors(self) -> bool:
+        return "user_weights" in self.shapes
 
 
-def served(connection: Connection) -> dict[str, str]:
-    """The name of the model that serves each user."""
-    query = "SELECT user_id, name FROM served_models AS s JOIN models ON model_key = s.served_key"
-    return dict(connection.exec_driver_sql(query).all())
+@dataclass
+class Models:
+    _connection: Connection
 
+    def find(
+        self, name: str | None, user_id: str | None = None, for_rating: bool = False
+    ) -> ModelInfo:
+        """The model of this name or, with none, the one that serves this user or predicts."""
+        parameters = {"name": name, "user_id": user_id, "for_rating": for_rating}
+        row = self._connection.exec_driver_sql(sql("queries/find_model"), parameters).first()
+        if row is None:
+            raise NotFoundError(
+                f'There is no model "{name}". Choose from {", ".join(self.specs())} or, if it is '
+                f"an algorithm, run {call('train', name)} first."
+            )
+        return ModelInfo(*row)
 
-def listed(connection: Connection) -> list[StoredModel]:
-    rows = connection.exec_driver_sql(sql("queries/list_models"))
-    return [StoredModel(name, bool(default), *rest) for name, default, *rest in rows]
-
-
-def specs(connection: Connection) -> dict[str, str]:
-    return {model.name: model.spec for model in listed(connection)}
-
-
-def use(connection: Connection, name: str) -> None:
-    connection.exec_driver_sql("UPDATE state SET default_key = ?", (find(connection, name).key,))
-
-
-def drop(connection: Connection, name: str) -> None:
-    """Remove a model. If it was the default, `distance` is again."""
-    key = find(connection, name).key
-    require_changeable(connection, name)
-    if key == find(connection, None).key:
-        use(connection, BUILT_IN)
-    delete(connection, key)
-
-
-def delete(connection: Connection, key: int) -> None:
-    connection.exec_driver_sql("DELETE FROM models WHERE served_key = ?", (key,))
-
-
-def require_changeable(connection: Connection, name: str) -> None:
-    if name == BUILT_IN:
-        raise RecsqlError(
-            f"{BUILT_IN} is built in and always current: it is neither trained nor dropped. "
-            "`recsql models` lists the others."
+    def of_arms(self, for_rating: bool = False) -> dict[str, str]:
+        """The name of the model of each user whom an experiment takes from the default."""
+        query = (
+            select(arms.c.user_id, models.c.name)
+            .join_from(arms, models, arms.c.model_key == models.c.model_key)
+            .where(arms.c.predicts_ratings >= int(for_rating))
         )
-    query = "SELECT 1 FROM experiments WHERE stopped_at IS NULL AND ? IN (model_a, model_b)"
-    if connection.exec_driver_sql(query, (name,)).first():
-        raise RecsqlError(f"{name} is under test. Run `recsql experiment stop` first.")
+        return dict(self._connection.execute(query).all())
+
+    def listed(self) -> list[StoredModel]:
+        rows = self._connection.exec_driver_sql(sql("queries/list_models"))
+        return [StoredModel(name, bool(default), *rest) for name, default, *rest in rows]
+
+    def specs(self) -> dict[str, str]:
+        return {model.name: model.spec for model in self.listed()}
+
+    def versions(self) -> set[tuple[int, float | None]]:
+        """Each model's key and the time of its training."""
+        query = select(models.c.model_key, models.c.trained_at)
+        return set(map(tuple, self._connection.execute(query)))
+
+    def are_automatic(self) -> bool:
+        return self._connection.scalar(select(state.c.chosen_key)) is None
+
+    def use(self, name: str, for_lists: bool = True, for_ratings: bool = True) -> None:
+        """Choose the model for lists and, if it predicts them, for ratings."""
+        model = None if name == AUTOMATIC else self.find(name)
+        key = None if model is None else model.key
+        if for_lists:
+            self._connection.execute(state.update().values(chosen_key=key))
+        if for_ratings and (model is None or model.predicts_ratings):
+            self._connection.execute(state.update().values(predictor_key=key))
+
+    def rename(self, name: str, new_name: str) -> None:
+        """In place of any model of that name."""
+        if new_name in self.specs():
+            self.drop(new_name)
+        self._connection.execute(models.update().where(models.c.name == name).values(name=new_name))
+
+    def drop(self, name: str) -> None:
+        """Remove a model. Whatever it was chosen for is chosen automatically again."""
+        key = self.find(name).key
+        self.require_changeable(name)
+        choices = state.c.chosen_key, state.c.predictor_key
+        self._connection.execute(state.update().values({c: func.nullif(c, key) for c in choices}))
+        self._connection.execute(models.delete().where(models.c.served_key == key))
+
+    def require_changeable(self, name: str) -> None:
+        if name in (*BUILT_IN, AUTOMATIC):
+            raise InputError(
+                f"{name} is built in and always current: it is neither trained nor dropped. "
+                f"{call('models')} lists the others."
+            )
+        tested = select(experiments).where(
+            experiments.c.stopped_at.is_(None),
+            (experiments.c.model_a == name) | (experiments.c.model_b == name),
+        )
+        if self._connection.execute(tested).first():
+            raise InputError(f"{name} is under test. Run {call('stop_experiment')} first.")

@@ -1,163 +1,117 @@
 """Builds the stored pairs from the ratings, and checks them against the ratings."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
-from recsql.errors import RecsqlError
+from recsql.core.size import Size
+from recsql.errors import InputError
 from recsql.progress import Progress
+from recsql.remedies import option
 from recsql.resources import sql
 from recsql.rows import RebuildSummary
-from recsql.selfjoin import Pairs, Triples, duck, pair_bound, spark
-from recsql.store import bulk, definitions, matrix
+from recsql.selfjoin import Pairs, Triples, duck
+from recsql.selfjoin.engine import Engine
+from recsql.store import bulk, definitions, derived
+from recsql.store.arrays import Arrays
+from recsql.store.schema import item_keys, pairs, state
 
-SQLITE_JOINS = 200_000  # joined rows that SQLite sums in the time that DuckDB takes to load
 PAIR_BYTES = 50  # both sides
-MIRROR_TRIGGERS = ("add_rating", "subtract_rating")
+BY_SIZE = Engine()
 
 
-class Size(NamedTuple):
-    ratings: int
-    users: int
-    items: int
-    joined_rows: int
+class Join(NamedTuple):
+    """A self-join under way."""
 
-    @property
-    def most_pairs(self) -> int:
-        return pair_bound(self.joined_rows, self.items)
-
-    def fits(self, limit: int) -> bool:
-        """Whether pairs are stored under this --max-pairs."""
-        return limit > 0 and self.most_pairs <= limit
+    engine: str | None  # None if its pairs would not fit
+    blocks: Iterator[Pairs] | None  # None if SQLite is to run it
 
 
-@dataclass(frozen=True)
-class Engine:
-    """What runs the self-join. With no name, the size of the data decides."""
+@dataclass
+class PairTable:
+    _connection: Connection
 
-    name: str | None = None
-    master: str | None = None
-    scratch: Path | None = None
+    def set_limit(self, max_pairs: int | None) -> None:
+        """A new limit on stored pairs holds from now on."""
+        if max_pairs is not None:
+            if not 0 <= max_pairs < 2**63:
+                raise InputError(f"{option('max_pairs')} cannot be {max_pairs}. Give 0 or more.")
+            self._connection.execute(state.update().values(max_pairs=int(max_pairs)))
 
-    def __post_init__(self) -> None:
-        if self.name not in (None, "sqlite", "duckdb", "spark"):
-            raise RecsqlError(f"There is no engine {self.name!r}. Choose sqlite, duckdb or spark.")
-        if self.name == "spark":
-            spark.require(self.master, self.scratch)
-        elif self.master or self.scratch:
-            raise RecsqlError("--master and --scratch are for Spark. Add --engine spark.")
+    def rebuild(self, engine: Engine, progress: Progress) -> RebuildSummary:
+        """Recompute everything that is derived from `ratings`."""
+        if derived.unmirrored(self._connection):
+            derived.remirror(self._connection)
+        derived.recount(self._connection)
+        return self.replace(derived.size(self._connection), progress, engine)
 
+    def replace(self, size: Size, progress: Progress, engine: Engine = BY_SIZE) -> RebuildSummary:
+        """Replace the stored pairs, or store none if they would not fit."""
+        with self.joining(size, engine) as join:
+            return self.store(join, progress)
 
-def size(connection: Connection) -> Size:
-    return Size(*connection.exec_driver_sql(sql("queries/size")).one())
+    @contextmanager
+    def joining(
+        self, size: Size, engine: Engine = BY_SIZE, ratings: Triples | None = None
+    ) -> Iterator[Join]:
+        """Delete the pairs, and start on new ones: of the stored ratings, unless given others."""
+        with derived.without_wiping(self._connection):
+            self._connection.execute(pairs.delete())
+        if not size.fits(derived.max_pairs(self._connection)):
+            yield Join(None, None)
+            return
+        remedy = f"Free some, or pass {option('max_pairs', 0)} to store no pairs."
+        bulk.require_space(self._connection, size.most_pairs * PAIR_BYTES, remedy)
+        name = engine.name_for(size)
+        if name == "sqlite" or not size.ratings:
+            yield Join(name, None)
+            return
+        with engine.item_pairs(ratings or Arrays(self._connection).triples()) as blocks:
+            yield Join(name, blocks)
 
+    def store(self, join: Join, progress: Progress) -> RebuildSummary:
+        connection, rows = self._connection, 0
+        if join.blocks is not None:
+            for block in self._counted(join.blocks, progress):
+                sides = {"item_key": block.items, "other_key": block.others}
+                sums = {"co_raters": block.co_raters, "sum_sq_diff": block.sum_sq_diff}
+                bulk.insert(connection, pairs, **sides, **sums)
+                rows += len(block.keys)
+        elif join.engine:
+            rows = connection.exec_driver_sql(sql("queries/store_pairs")).rowcount
+        connection.execute(state.update().values(pairs_stored=bool(join.engine)))
+        definitions.create(connection)
+        return RebuildSummary(rows // 2 if join.engine else None, join.engine, [])
 
-def max_pairs(connection: Connection, new: int | None = None) -> int:
-    """The limit on stored pairs. A new one holds from now on."""
-    if new is not None:
-        if not 0 <= new < 2**63:
-            raise RecsqlError(f"--max-pairs cannot be {new}. Give 0 or more.")
-        connection.exec_driver_sql("UPDATE state SET max_pairs = ?", (new,))
-    return int(connection.exec_driver_sql("SELECT max_pairs FROM state").scalar_one())
+    def check(self, progress: Progress) -> str | None:
+        """What differs from `ratings` and `item_pairs`, if anything does."""
+        connection = self._connection
+        if wrong := derived.unmirrored(connection):
+            return f"Ratings written without the triggers: {wrong:,}."
+        if not definitions.pairs_are_stored(connection):
+            return None
+        checked = wrong = 0
+        with duck.item_pairs(Arrays(connection).triples()) as blocks:
+            for block in self._counted(blocks, progress):
+                items = int(block.items[0]), int(block.items[-1])
+                stored = connection.exec_driver_sql(sql("queries/stored_pairs"), items)
+                found = Pairs(*bulk.columns_of(stored, "qid"))
+                checked += len(found.keys)
+                wrong += _differences(block, found)
+        wrong += connection.execute(select(func.count()).select_from(pairs)).scalar_one() - checked
+        return f"Rows of `similarity` that differ from `item_pairs`: {wrong:,}." if wrong else None
 
-
-def _unstored_note(data: Size, limit: int) -> str:
-    if not limit:
-        return "No item pairs are stored (--max-pairs 0): use trained models."
-    return (
-        f"No item pairs are stored: there could be {data.most_pairs:,}, and --max-pairs is "
-        f"{limit:,}. `distance` will be slow; trained models are unaffected (try `recsql tune "
-        "--use`). To store them: recsql rebuild --max-pairs N"
-    )
-
-
-def rebuild(
-    connection: Connection, engine: Engine, limit: int | None, progress: Progress
-) -> RebuildSummary:
-    """Recompute everything that is derived from `ratings`."""
-    if connection.exec_driver_sql(sql("queries/count_unmirrored")).scalar():
-        _remirror(connection)
-    recount(connection)
-    return replace(connection, size(connection), max_pairs(connection, limit), engine, progress)
-
-
-def recount(connection: Connection) -> None:
-    """Set every user's and item's rating count from the mirror."""
-    for noun in ("item", "user"):
-        count = f"SELECT count(*) FROM keyed_ratings WHERE {noun}_key = {noun}_keys.{noun}_key"
-        # Setting a user's count folds them in anew, so it is set only where it may have changed.
-        changed = f"WHERE rating_count = 0 OR rating_count <> ({count})"
-        connection.exec_driver_sql(f"UPDATE {noun}_keys SET rating_count = ({count}) {changed}")
-    connection.exec_driver_sql("DELETE FROM user_keys WHERE rating_count = 0")
-
-
-def replace(
-    connection: Connection,
-    data: Size,
-    limit: int,
-    engine: Engine,
-    progress: Progress,
-    ratings: Triples | None = None,
-    write_ratings: Callable[[], None] | None = None,
-) -> RebuildSummary:
-    """Replace the stored pairs, or store none if they would not fit.
-
-    Given `ratings` that are not written yet, the self-join runs while `write_ratings` does that.
-    """
-    stored = data.fits(limit)
-    name = engine.name or ("sqlite" if data.joined_rows <= SQLITE_JOINS else "duckdb")
-    with bulk.without_wiping(connection):
-        connection.exec_driver_sql("DELETE FROM pairs")
-    computing: AbstractContextManager[Iterator[Pairs] | None] = nullcontext()
-    if stored:
-        remedy = "Free some, or pass --max-pairs 0 to store no pairs."
-        bulk.require_space(connection, data.most_pairs * PAIR_BYTES, remedy)
-    if stored and name != "sqlite" and data.ratings:
-        ratings = ratings or matrix.triples(connection)
-        computing = (
-            spark.item_pairs(ratings, engine.master, engine.scratch)
-            if name == "spark"
-            else duck.item_pairs(ratings, for_writer=True)
-        )
-    with computing as blocks:
-        if write_ratings:
-            write_ratings()
-        before = _changes(connection)
-        if blocks is not None:
-            for pairs in _counted(connection, blocks, progress):
-                bulk.insert(connection, "pairs", pairs.items, pairs.others, *pairs[1:])
-        elif stored:
-            connection.exec_driver_sql(sql("queries/store_pairs"))
-        count = (_changes(connection) - before) // 2
-    connection.exec_driver_sql("UPDATE state SET pairs_stored = ?", (stored,))
-    definitions.create(connection)
-    if stored:
-        return RebuildSummary(count, name, [])
-    return RebuildSummary(None, None, [_unstored_note(data, limit)])
-
-
-def check(connection: Connection, progress: Progress) -> list[str]:
-    """What differs from `ratings` and `item_pairs`, a line each; nothing if all is well."""
-    if wrong := connection.exec_driver_sql(sql("queries/count_unmirrored")).scalar():
-        return [f"Ratings written without the triggers: {wrong:,}."]
-    if not definitions.pairs_are_stored(connection):
-        return []
-    checked = wrong = 0
-    ratings = matrix.triples(connection)
-    with duck.item_pairs(ratings) as blocks:
-        for pairs in _counted(connection, blocks, progress):
-            if len(pairs.keys):
-                items = int(pairs.items[0]), int(pairs.items[-1])
-                found = bulk.fetch(connection, sql("queries/stored_pairs"), "qid", items)
-                checked += len(found[0])
-                wrong += _differences(pairs, Pairs(*found))
-    wrong += connection.exec_driver_sql("SELECT count(*) FROM pairs").scalar_one() - checked
-    return [f"Rows of `similarity` that differ from `item_pairs`: {wrong:,}."] if wrong else []
+    def _counted(self, blocks: Iterator[Pairs], progress: Progress) -> Iterator[Pairs]:
+        """The blocks that hold any pair."""
+        last = self._connection.scalar(select(func.max(item_keys.c.item_key))) or 0
+        for block in blocks:
+            if len(block.keys):
+                yield block
+                progress("Pairing items", int(block.keys[-1] >> 32), last)
 
 
 def _differences(true: Pairs, found: Pairs) -> int:
@@ -170,29 +124,3 @@ def _differences(true: Pairs, found: Pairs) -> int:
     close = np.isclose(true_too.sum_sq_diff, found_too.sum_sq_diff, rtol=1e-9, atol=1e-9)
     same = int(np.sum(close & (true_too.co_raters == found_too.co_raters)))
     return len(true.keys) + len(found.keys) - len(true_too.keys) - same
-
-
-def _counted(
-    connection: Connection, blocks: Iterator[Pairs], progress: Progress
-) -> Iterator[Pairs]:
-    last = connection.exec_driver_sql("SELECT max(item_key) FROM item_keys").scalar() or 0
-    for pairs in blocks:
-        yield pairs
-        if len(pairs.keys):
-            progress("Pairing items", int(pairs.keys[-1] >> 32), last)
-
-
-def _changes(connection: Connection) -> int:
-    return int(connection.exec_driver_sql("SELECT total_changes()").scalar_one())
-
-
-def _remirror(connection: Connection) -> None:
-    for noun in ("user", "item"):
-        connection.exec_driver_sql(
-            f"INSERT OR IGNORE INTO {noun}_keys ({noun}_id) SELECT DISTINCT {noun}_id FROM ratings"
-        )
-    with definitions.suspended(connection, *MIRROR_TRIGGERS):
-        connection.exec_driver_sql("DELETE FROM keyed_ratings")
-        connection.exec_driver_sql(sql("queries/fill_mirror"))
-    connection.exec_driver_sql("UPDATE user_keys SET rating_count = rating_count")  # fold in anew
-    connection.exec_driver_sql("UPDATE state SET changes = changes + 1")

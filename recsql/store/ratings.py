@@ -1,58 +1,101 @@
 """Single changes to the ratings, and the ratings read back."""
 
+import math
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, bindparam, select
+from sqlalchemy.dialects.sqlite import insert
 
-from recsql.errors import NotFoundError
-from recsql.resources import sql
+from recsql.core.size import Size
+from recsql.errors import InputError, NotFoundError
+from recsql.progress import Progress
+from recsql.remedies import call
 from recsql.rows import Rating
+from recsql.store import derived, schema
+from recsql.store.batch import Batch
+from recsql.store.schema import item_keys, keyed_ratings, ratings, timed_ratings, user_keys
+
+SCALE_RATINGS = 200  # fewer may not have reached both ends of their scale
+
+_USER = select(user_keys.c.user_key, user_keys.c.rating_count).where(
+    user_keys.c.user_id == bindparam("id")
+)
+_PROFILE = select(keyed_ratings.c.item_key, keyed_ratings.c.rating, keyed_ratings.c.rated_at).where(
+    keyed_ratings.c.user_key == bindparam("key")
+)
+_RATE = insert(ratings).on_conflict_do_update(
+    ratings.primary_key,
+    set_={name: insert(ratings).excluded[name] for name in ("rating", "rated_at")},
+)
 
 
-def rate(connection: Connection, user_id: str, item_id: str, rating: float) -> Rating:
-    run = connection.exec_driver_sql
-    # An id with a key is known to the triggers, which would take a new 7.0 for a driver's slip.
-    run("INSERT OR IGNORE INTO user_keys (user_id) VALUES (?)", (user_id,))
-    run("INSERT OR IGNORE INTO item_keys (item_id) VALUES (?)", (item_id,))
-    rated = Rating(user_id, item_id, rating, int(time.time()))
-    run(sql("queries/rate"), rated._asdict())
-    return rated
+@dataclass
+class RatingTable:
+    _connection: Connection
 
+    def user_key(self, user_id: str) -> int | None:
+        return self._connection.scalar(_USER, {"id": user_id})
 
-def forget_rating(connection: Connection, user_id: str, item_id: str) -> None:
-    query = "DELETE FROM ratings WHERE user_id = ? AND item_id = ?"
-    if not connection.exec_driver_sql(query, (user_id, item_id)).rowcount:
-        raise NotFoundError(f"User {user_id} has not rated item {item_id}. Nothing was changed.")
+    def count(self, user_id: str) -> int:
+        user = self._connection.execute(_USER, {"id": user_id}).first()
+        return 0 if user is None else int(user.rating_count)
 
+    def of_user(self, user_key: int) -> list[tuple[int, float, float | None]]:
+        """The item key, value and time of each of a user's ratings."""
+        return [*map(tuple, self._connection.execute(_PROFILE, {"key": user_key}))]
 
-def forget_user(connection: Connection, user_id: str) -> int:
-    """Remove all that is stored about a user, and say how many ratings that was."""
-    run = connection.exec_driver_sql
-    # The triggers remove the rest of what the models know, along with the last rating.
-    key = "(SELECT user_key FROM user_keys WHERE user_id = ?)"
-    run(f"DELETE FROM user_weights WHERE neighbor_key = {key}", (user_id,))
-    removed = [
-        run(f"DELETE FROM {table} WHERE user_id = ?", (user_id,)).rowcount
-        for table in ("ratings", "exposures", "events", "assignments")
-    ]
-    if not any(removed):
-        raise NotFoundError(f"Nothing is stored about user {user_id}. Check the id.")
-    return removed[0]
+    def size(self) -> Size:
+        return derived.size(self._connection)
 
+    def max_pairs(self) -> int:
+        return derived.max_pairs(self._connection)
 
-def export(connection: Connection) -> Iterator[Rating]:
-    query = "SELECT user_id, item_id, rating, rated_at FROM timed_ratings ORDER BY user_id, item_id"
-    for rows in connection.exec_driver_sql(query).partitions(10_000):
-        yield from map(Rating._make, rows)
+    def export(self) -> Iterator[Rating]:
+        query = select(timed_ratings).order_by(timed_ratings.c.user_id, timed_ratings.c.item_id)
+        for rows in self._connection.execute(query).partitions(10_000):
+            yield from map(Rating._make, rows)
 
+    def rate(self, user_id: str, item_id: str, rating: float) -> Rating:
+        self._require_on_scale(rating)
+        rated = Rating(user_id, item_id, rating, int(time.time()))
+        # With a key first, the triggers do not take an id like 7.0 for a driver's slip.
+        for table, row in (user_keys, {"user_id": user_id}), (item_keys, {"item_id": item_id}):
+            self._connection.execute(table.insert().prefix_with("OR IGNORE"), row)
+        self._connection.execute(_RATE, rated._asdict())
+        return rated
 
-def rated_items(connection: Connection, user_key: int) -> dict[int, float]:
-    """A user's ratings by item key."""
-    query = "SELECT item_key, rating FROM keyed_ratings WHERE user_key = ?"
-    return dict(connection.exec_driver_sql(query, (user_key,)).all())
+    def forget(self, user_id: str, item_id: str) -> None:
+        one = ratings.delete().where(ratings.c.user_id == user_id, ratings.c.item_id == item_id)
+        if not self._connection.execute(one).rowcount:
+            raise NotFoundError(
+                f"User {user_id} has not rated item {item_id}. Nothing was changed."
+            )
 
+    def forget_user(self, user_id: str, progress: Progress) -> int:
+        """Remove all that is stored about a user, and say how many ratings that was."""
+        run, key, count = self._connection.execute, self.user_key(user_id), self.count(user_id)
+        if key is not None:
+            run(schema.user_weights.delete().where(schema.user_weights.c.neighbor_key == key))
+            # The triggers remove the rest of what the models know, along with the user's key.
+            Batch.removing(self._connection, key).write(progress)
+        logs = schema.exposures, schema.events, schema.assignments
+        logged = [run(log.delete().where(log.c.user_id == user_id)).rowcount for log in logs]
+        if not count and not any(logged):
+            raise NotFoundError(f"Nothing is stored about user {user_id}. Check the id.")
+        return count
 
-def rated_ids(connection: Connection, user_id: str) -> set[str]:
-    query = "SELECT item_id FROM ratings WHERE user_id = ?"
-    return set(connection.exec_driver_sql(query, (user_id,)).scalars())
+    def _require_on_scale(self, rating: float) -> None:
+        """One slip of 50 for 5.0 would skew the similarities of all that its user has rated."""
+        known = self._connection.execute(select(schema.totals)).one()
+        if known.ratings < SCALE_RATINGS or known.lowest == known.highest:
+            return
+        mean = known.rating_sum / known.ratings
+        variance = known.square_sum / known.ratings - mean * mean
+        has_top = (known.highest - mean) ** 2 <= 9 * variance  # counts, such as plays, have none
+        if has_top and not min(math.floor(known.lowest), 0) <= rating <= math.ceil(known.highest):
+            raise InputError(
+                f"{rating:g} is off the scale: the stored ratings run from {known.lowest:g} to "
+                f"{known.highest:g}. If it is meant, add it with {call('import_ratings')}."
+            )

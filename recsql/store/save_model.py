@@ -8,48 +8,58 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, column, table
+from sqlalchemy import Connection, Table, func, select
 
 from recsql.core.ratings import Floats, Indices
 from recsql.core.residuals import user_biases
-from recsql.core.shapes import Blend, Factors, ItemWeights, Member, Model, Similarities, Weights
-from recsql.store import bulk, models
-from recsql.store.matrix import Snapshot
+from recsql.core.shapes import (
+    Affinities,
+    Blend,
+    Factors,
+    ItemWeights,
+    Member,
+    Model,
+    Similarities,
+    Weights,
+)
+from recsql.store import bulk, derived, schema
+from recsql.store.models import Models
+from recsql.store.numbering import Snapshot
+from recsql.store.schema import FACTORS, ROW_FACTORS, model_items, model_users, models, user_keys
 
-ROW_FACTORS = 16
 NUMBER_BYTES = 24  # generous for a factor, about right for a weight with its keys
 
 
 def save(
     connection: Connection,
+    model: Model,
+    trained_on: Snapshot,
     name: str,
     spec: str,
     seed: int,
-    model: Model,
-    data: Snapshot,
-    member_names: Sequence[str] = (),
+    member_names: Sequence[str],
 ) -> None:
-    run = connection.exec_driver_sql
-    models.require_changeable(connection, name)
+    run, data = connection.execute, trained_on.data
+    Models(connection).require_changeable(name)
     members = model.members if isinstance(model, Blend) else (model,)
-    bulk.require_space(connection, NUMBER_BYTES * sum(map(_numbers, members)), "Free some.")
-    lowest, highest = run("SELECT min(model_key), max(model_key) FROM models").one()
+    bulk.require_space(connection, NUMBER_BYTES * sum(map(_numbers, members)))
+    lowest, highest = run(select(func.min(models.c.model_key), func.max(models.c.model_key))).one()
     # It keeps its key, and so its place as the default.
-    key = run("SELECT model_key FROM models WHERE name = ?", (name,)).scalar() or highest + 1
-    models.delete(connection, key)
+    key = connection.scalar(select(models.c.model_key).filter_by(name=name)) or highest + 1
+    run(models.delete().filter_by(served_key=key))
     header = {
         "served_key": key,
         "name": name,
         "spec": spec,
         "seed": seed,
-        "trained_on": len(data.ratings),
-        "changes": data.changes,
-        "lowest": float(data.ratings.values.min()),
-        "highest": float(data.ratings.values.max()),
+        "trained_on": len(data),
+        "changes": trained_on.changes,
+        "lowest": float(data.values.min()),
+        "highest": float(data.values.max()),
         "trained_at": time.time(),
     }
     if isinstance(model, Blend):
-        _Writer(connection, key, data).header(
+        _Writer(connection, key, trained_on).header(
             **header,
             shape="blend",
             predicts_ratings=bool(model.predicts_ratings),
@@ -57,27 +67,26 @@ def save(
             blend_weight=float(sum(model.weights)),
         )
         for place, (member, weight) in enumerate(zip(members, model.weights, strict=True), 1):
-            writer = _Writer(connection, min(lowest, 0) - place, data)
+            writer = _Writer(connection, min(lowest, 0) - place, trained_on)
             label = member_names[place - 1] if len(member_names) == len(members) else name
             writer.member(member, served_key=key, spec=label, blend_weight=float(weight))
     else:
-        _Writer(connection, key, data).member(model, **header)
-    if run("SELECT changes FROM state").scalar() != data.changes:
+        _Writer(connection, key, trained_on).member(model, **header)
+    if connection.scalar(select(schema.state.c.changes)) != trained_on.changes:
         _catch_up(connection)
 
 
 def _catch_up(connection: Connection) -> None:
     """Allow for ratings that came and users that went while the model trained."""
-    for name, key in (
-        ("model_users", "user_key"),
-        ("user_factors", "user_key"),
-        ("user_weights", "user_key"),
-        ("user_weights", "neighbor_key"),
+    weights = schema.user_weights.c
+    for key in (
+        model_users.c.user_key,
+        schema.user_factors.c.user_key,
+        weights.user_key,
+        weights.neighbor_key,
     ):
-        connection.exec_driver_sql(
-            f"DELETE FROM {name} WHERE {key} NOT IN (SELECT user_key FROM user_keys)"
-        )
-    connection.exec_driver_sql("UPDATE user_keys SET rating_count = rating_count")
+        connection.execute(key.table.delete().where(key.not_in(select(user_keys.c.user_key))))
+    derived.fold_in_everyone(connection)
 
 
 def _numbers(member: Member) -> int:
@@ -90,28 +99,33 @@ def _numbers(member: Member) -> int:
 class _Writer:
     connection: Connection
     key: int
-    data: Snapshot
+    snapshot: Snapshot
 
     def header(self, **values: Any) -> None:
-        values["model_key"] = self.key
-        self.connection.execute(table("models", *map(column, values)).insert(), values)
+        self.connection.execute(models.insert(), {"model_key": self.key, **values})
 
-    def rows(self, into: str, *columns: NDArray[Any]) -> None:
-        """Insert rows that start with the model's key, in the order of their first column."""
-        order = np.argsort(columns[0], kind="stable")
-        ordered = (values[order] for values in columns)
-        bulk.insert(self.connection, into, *ordered, row=f"{self.key}, {{}}")
+    def rows(self, into: Table, **columns: NDArray[Any]) -> None:
+        """Insert rows under the model's key, in the order of their first column."""
+        order = np.argsort(next(iter(columns.values())), kind="stable")
+        ordered = {name: values[order] for name, values in columns.items()}
+        bulk.insert(self.connection, into, model_key=self.key, **ordered)
 
     def member(self, model: Member, **header: Any) -> None:
         header["predicts_ratings"] = bool(model.predicts_ratings)
         if isinstance(model, Similarities):
-            self.header(**header, shape="distance")
+            self.header(**header, shape="affinity" if isinstance(model, Affinities) else "distance")
             return
         header |= {"mean": float(model.mean), "centered": bool(model.centered)}
         header["damping"] = None if model.damping is None else float(model.damping)
         grading = model.grading
-        steps, highs = np.arange(len(grading.lows)), np.append(grading.lows[1:], np.inf)
-        self.rows("model_grades", steps, grading.lows, highs, grading.intercepts, grading.slopes)
+        self.rows(
+            schema.model_grades,
+            step=np.arange(len(grading.lows)),
+            low=grading.lows,
+            high=np.append(grading.lows[1:], np.inf),
+            intercept=grading.intercepts,
+            slope=grading.slopes,
+        )
         if isinstance(model, Factors):
             self._factors(model, header)
         else:
@@ -119,24 +133,24 @@ class _Writer:
 
     def _weights(self, model: Weights, header: dict[str, Any]) -> None:
         by_item = isinstance(model, ItemWeights)
-        shape = "item_weights" if by_item else "user_weights"
-        self.header(
-            **header, shape=shape, shrink=None if model.shrink is None else model.shrink * 1.0
-        )
-        scored = ~np.isnan(model.item_bias)
-        items = self.data.items.keys[scored]
-        self.rows("model_items (model_key, item_key, bias)", items, model.item_bias[scored])
-        self._late_users(model, np.ones(len(self.data.users), bool))
-        keys = (self.data.items if by_item else self.data.users).keys
+        into = schema.item_weights if by_item else schema.user_weights
+        shrink = None if model.shrink is None else float(model.shrink)
+        self.header(**header, shape=into.name, shrink=shrink)
+        users, items, scored = self.snapshot.users, self.snapshot.items, ~np.isnan(model.item_bias)
+        self.rows(model_items, item_key=items.keys[scored], bias=model.item_bias[scored])
+        self._late_users(model, np.ones(len(users), bool))
+        keys = (items if by_item else users).keys
         rows, columns = np.repeat(keys, np.diff(model.starts)), keys[model.columns]
         order = np.argsort(rows.astype(np.int64) << 32 | columns)
-        values: list[NDArray[Any]] = [rows, columns, model.weights]
-        row = f"{self.key}, {{}}"
-        if isinstance(model, ItemWeights) and model.offsets is not None:
-            values.append(model.offsets)
-        elif by_item:
-            row += ", 0"
-        bulk.insert(self.connection, shape, *(each[order] for each in values), row=row)
+        _, row, column = into.primary_key
+        values = {
+            row.name: rows[order],
+            column.name: columns[order],
+            "weight": model.weights[order],
+        }
+        if isinstance(model, ItemWeights):
+            values["shift"] = 0 if model.offsets is None else model.offsets[order]
+        bulk.insert(self.connection, into, model_key=self.key, **values)
 
     def _factors(self, model: Factors, header: dict[str, Any]) -> None:
         ordinal, trained = model.ordinal, model.trained
@@ -147,35 +161,47 @@ class _Writer:
             thresholds[:] = [json.dumps(row) for row in ordinal.user_thresholds[trained].tolist()]
         self.header(**header, shape="factors")
         # A baseline has a score for any item, but must not list one that nobody has rated.
-        scored = ~np.isnan(model.item_bias) & (self.data.ratings.item_counts > 0)
-        items, users = self.data.items.keys[scored], self.data.users.keys[trained]
+        scored = ~np.isnan(model.item_bias) & (self.snapshot.data.item_counts > 0)
+        items, users = self.snapshot.items.keys[scored], self.snapshot.users.keys[trained]
         factors = model.item_factors[scored]
-        norms = np.linalg.norm(factors, axis=1)
-        self.rows("model_items", items, model.item_bias[scored], model.item_support[scored], norms)
-        self.rows("model_users", users, model.user_bias[trained], trained[trained], thresholds)
+        self.rows(
+            model_items,
+            item_key=items,
+            bias=model.item_bias[scored],
+            support=model.item_support[scored],
+            norm=np.linalg.norm(factors, axis=1),
+        )
+        self.rows(
+            model_users,
+            user_key=users,
+            bias=model.user_bias[trained],
+            trained=trained[trained],
+            thresholds=thresholds,
+        )
         self._late_users(model, ~trained)
-        self.rows("item_factors", *_in_parts(items, factors))
-        self.rows("user_factors", *_in_parts(users, model.user_factors[trained]))
-        one = np.zeros(1, np.int32)
-        self.rows("factor_ridges", *_in_parts(one, model.ridge[None], padding=1)[1:])
-        self.rows("factor_spreads", *_in_parts(one, model.spread[None])[1:])
+        self.rows(schema.item_factors, **_in_parts(factors, item_key=items))
+        self.rows(schema.user_factors, **_in_parts(model.user_factors[trained], user_key=users))
+        self.rows(schema.factor_ridges, **_in_parts(model.ridge[None], padding=1))
+        self.rows(schema.factor_spreads, **_in_parts(model.spread[None]))
         if factors.size and not trained.all():
-            self.connection.exec_driver_sql(
-                "INSERT INTO user_factors SELECT * FROM folded_factors WHERE model_key = ?",
-                (self.key,),
+            folded = select(schema.folded_factors).filter_by(model_key=self.key)
+            self.connection.execute(
+                schema.user_factors.insert().from_select(folded.selected_columns.keys(), folded)
             )
 
     def _late_users(self, model: Any, late: NDArray[np.bool_]) -> None:
         if model.damping is not None:
-            users, biases = self.data.users.keys[late], user_biases(model, self.data.ratings)[late]
-            into = "model_users (model_key, user_key, bias, trained)"
-            self.rows(into, users, biases, np.zeros(len(users), int))
+            keys, biases = self.snapshot.users.keys, user_biases(model, self.snapshot.data)
+            self.rows(model_users, user_key=keys[late], bias=biases[late], trained=~late[late])
 
 
-def _in_parts(keys: Indices, factors: Floats, padding: float = 0) -> list[NDArray[Any]]:
-    """Columns for a table of factors: the key, the part, and that part's sixteen factors."""
+def _in_parts(factors: Floats, padding: float = 0, **keys: Indices) -> dict[str, NDArray[Any]]:
+    """Columns for a table of factors: any key, the part, and that part's sixteen factors."""
     parts = -(-factors.shape[1] // ROW_FACTORS)
-    padded = np.full((len(keys), parts * ROW_FACTORS), float(padding))
+    padded = np.full((len(factors), parts * ROW_FACTORS), float(padding))
     padded[:, : factors.shape[1]] = factors
-    numbers = np.tile(np.arange(parts), len(keys))
-    return [np.repeat(keys, parts), numbers, *padded.reshape(-1, ROW_FACTORS).T]
+    return {
+        **{name: np.repeat(values, parts) for name, values in keys.items()},
+        "part": np.tile(np.arange(parts), len(factors)),
+        **dict(zip(FACTORS, padded.reshape(-1, ROW_FACTORS).T, strict=True)),
+    }

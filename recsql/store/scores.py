@@ -1,124 +1,119 @@
-"""One user's request, answered in SQL."""
+"""Scores for one user or visitor, worked out in SQL."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, CursorResult
+from sqlalchemy import Connection, CursorResult, select
 
-from recsql.errors import RecsqlError
-from recsql.resources import sql
-from recsql.rows import Neighbor
-from recsql.store import catalogue, definitions, models, ratings
+from recsql.errors import InputError
+from recsql.remedies import option
+from recsql.rows import Neighbor, Term
+from recsql.store import explain, keys, parts
 from recsql.store.catalogue import Item
-from recsql.store.models import Header
+from recsql.store.models import ModelInfo
+from recsql.store.schema import model_users
 
 VISITOR = 0  # the user key that no stored user has
-MOST_UNSTORED_ROWS = 10_000_000  # some seconds of SQLite's self-join
+MOST_UNSTORED_ROWS = 1_000_000  # what SQLite joins and sums in about a second
+
+Entry = tuple[str, float, str | None, int]
+"""An item of a list: its id, score, title and support."""
 
 
-class Entry(NamedTuple):
-    item_id: str
-    score: float
-    support: int
-    title: str | None
+class Subject(NamedTuple):
+    """Whom scores are for: a user, known or not, or a visitor who brings ratings by item key."""
+
+    user_id: str | None = None
+    key: int = VISITOR
+    ratings: Mapping[int, float] | None = None
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.key == VISITOR and self.ratings is None
 
 
-@dataclass(frozen=True)
-class Filter:
-    """Which items a list may hold, by id."""
+class Filter(NamedTuple):
+    """Which items a list may hold, by id.
+
+    Each field is applied in `sql/queries/recommend.sql`, and in `serving/array_lists.py`.
+    """
 
     only: Collection[str] | None = None
     exclude: Collection[str] = ()
 
-    def allows(self, item_id: str) -> bool:
-        return item_id not in self.exclude and (self.only is None or item_id in self.only)
 
+@dataclass
+class Scores:
+    _connection: Connection
 
-@dataclass(frozen=True)
-class Request:
-    """A model and the user that it scores. A visitor brings ratings, by item key."""
-
-    connection: Connection
-    model: Header
-    user_id: str = ""
-    user_key: int = VISITOR
-    visitor_ratings: Mapping[int, float] | None = None
-
-    def rated(self) -> Mapping[int, float]:
-        if self.visitor_ratings is not None:
-            return self.visitor_ratings
-        return ratings.rated_items(self.connection, self.user_key)
-
-    def run(self, query: str, **parameters: Any) -> CursorResult[Any]:
-        visiting = self.visitor_ratings is not None
-        statement = definitions.compose(
-            query,
-            pairs_stored=self.model.pairs_stored,
-            blend=self.model.shape == "blend",
-            visitor=visiting,
-        )
-        parameters |= {
-            "model_key": self.model.key,
-            "user_id": self.user_id,
-            "user_key": self.user_key,
-            "visitor_ratings": json.dumps([*self.rated().items()]) if visiting else None,
+    def top(
+        self, model: ModelInfo, subject: Subject, n: int, wanted: Filter, popular: bool = False
+    ) -> list[Entry]:
+        """The best n unrated items by the model or, if asked, by their number of ratings."""
+        filters = {
+            name: None if ids is None else keys.as_json(ids)
+            for name, ids in wanted._asdict().items()
         }
-        return self.connection.exec_driver_sql(statement, parameters)
+        variants = ["popular"] * popular
+        return [*map(tuple, self._run("recommend", model, subject, *variants, n=n, **filters))]
 
-    def require_quick(self, item_keys: Iterable[int | None] | None = None) -> None:
-        """Refuse a `distance` request whose pairs, not being stored, would take long to compute."""
-        if self.model.pairs_stored or "distance" not in self.model.shapes:
-            return
-        keys = json.dumps([*(self.rated() if item_keys is None else item_keys)])
-        parameters = {"item_keys": keys, "limit": MOST_UNSTORED_ROWS // 10}
-        rows = self.connection.exec_driver_sql(
-            sql("queries/unstored_cost"), parameters
-        ).scalar_one()
-        if rows > MOST_UNSTORED_ROWS:
-            raise RecsqlError(
-                "This request is too large for `distance` without stored pairs. Use a trained "
-                "model (recsql train als, then recsql use als), or store the pairs "
-                "(recsql rebuild --max-pairs N)."
+    def predict(self, model: ModelInfo, subject: Subject, item: Item) -> float | None:
+        """The rating, unclipped, or from a model that has none its score."""
+        variants = ["rating"] * (model.shape == "affinity")
+        score = self._run("predict", model, subject, *variants, item_key=item.key).scalar()
+        if score is None or not model.ordinal:
+            return score
+        import numpy as np
+
+        from recsql.core.ordinal import expected_rating
+
+        shared = json.loads(model.ordinal)
+        own = self._connection.scalar(
+            select(model_users.c.thresholds).filter_by(model_key=model.key, user_key=subject.key)
+        )
+        thresholds = np.array(json.loads(own) if own else shared["thresholds"])
+        return float(expected_rating(np.array(score), thresholds, np.array(shared["levels"])))
+
+    def explain(self, model: ModelInfo, subject: Subject, item: Item) -> list[Term]:
+        """The terms that add up to a list's score; none if there is no score."""
+        members = self._run("explain_bases", model, subject, item_key=item.key).all()
+        sources = self._run("explain_terms", model, subject, item_key=item.key).all()
+        return explain.terms_of(model, members, sources)
+
+    def similar(self, model: ModelInfo, item: Item, n: int) -> list[Neighbor]:
+        if not self._run("neighbor_source", model, Subject()).first():
+            raise InputError(
+                f"{model.name} does not relate items to each other. "
+                f"Try {option('model', 'affinity')}."
             )
+        rows = self._run("similar", model, Subject(), item_id=item.id, item_key=item.key, n=n)
+        return [Neighbor._make([item.id, at, *row, model.name]) for at, row in enumerate(rows, 1)]
 
+    def slow_sources(self, model: ModelInfo, subject: Subject) -> list[int]:
+        """The keys of the items that a list rests on, if SQLite would take long to pair them."""
+        if model.pairs_stored or not model.reads_pairs:
+            return []
+        rows = self._run("unstored_cost", model, subject, limit=MOST_UNSTORED_ROWS // 10)
+        if rows.scalar_one() <= MOST_UNSTORED_ROWS:
+            return []
+        return [*self._run("source_keys", model, subject).scalars()]
 
-def request_for(connection: Connection, user_id: str, model: str | None) -> Request:
-    """For a user who must be known, by the named model or else the one that serves them."""
-    key = catalogue.find_user(connection, user_id)
-    return Request(connection, models.find(connection, model, key), user_id, key)
-
-
-def top(request: Request, n: int, wanted: Filter) -> list[Entry]:
-    request.require_quick()
-    only = None if wanted.only is None else json.dumps([*wanted.only], ensure_ascii=False)
-    exclude = json.dumps([*wanted.exclude], ensure_ascii=False)
-    return [*map(Entry._make, request.run("recommend", n=n, only=only, exclude=exclude))]
-
-
-def score(request: Request, item: Item) -> float | None:
-    request.require_quick()
-    return request.run("predict", item_key=item.key).scalar()
-
-
-def thresholds(request: Request) -> list[float] | None:
-    """The user's own thresholds in an ordinal model, if it trained them."""
-    query = "SELECT thresholds FROM model_users WHERE model_key = ? AND user_key = ?"
-    text = request.connection.exec_driver_sql(query, (request.model.key, request.user_key)).scalar()
-    return None if text is None else list(json.loads(text))
-
-
-def popular(connection: Connection) -> Iterator[Entry]:
-    with connection.exec_driver_sql("SELECT item_id, ratings, title FROM popular_items") as rows:
-        for item_id, count, title in rows:
-            yield Entry(item_id, float(count), count, title)
-
-
-def similar(request: Request, item: Item, n: int) -> list[Neighbor]:
-    name = request.model.name
-    if not request.run("neighbor_source").first():
-        raise RecsqlError(f"{name} does not relate items to each other. Try --model distance.")
-    request.require_quick([item.key])
-    rows = request.run("similar", item_id=item.id, item_key=item.key, n=n)
-    return [Neighbor._make([item.id, rank, *row, name]) for rank, row in enumerate(rows, 1)]
+    def _run(
+        self, query: str, model: ModelInfo, subject: Subject, *variants: str, **parameters: Any
+    ) -> CursorResult[Any]:
+        applying = {
+            "unstored": not model.pairs_stored,
+            "blend": model.shape == "blend",
+            "visitor": subject.ratings is not None,
+        }
+        statement = parts.compose(query, *filter(applying.get, applying), *variants)
+        shared = {
+            "model_key": model.key,
+            "user_id": subject.user_id or "",
+            "user_key": subject.key,
+            "visitor_ratings": keys.as_json((subject.ratings or {}).items()),
+            "item_key": None,
+        }
+        return self._connection.exec_driver_sql(statement, shared | parameters)

@@ -3,6 +3,8 @@ SELECT
     models.model_key,
     coalesce(models.name, models.spec) AS label,
     iif(models.shape = 'distance', 0, models.shrink) AS shrink,
+    (SELECT sum(liking) FROM sources WHERE shape = 'affinity' AND model_key = models.model_key)
+        AS liking,
     models.blend_weight,
     served.mean AS intercept,
     iif(served.predicts_ratings, served.blend_weight, NULL) AS full_weight,

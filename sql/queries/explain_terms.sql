@@ -7,15 +7,15 @@ SELECT
     terms.rating,
     terms.weight,
     coalesce(terms.co_raters, (
-        SELECT count(*)
-        FROM keyed_ratings AS a
-        CROSS JOIN keyed_ratings AS b ON b.user_key = a.user_key
-        WHERE a.item_key = :item_key AND b.item_key = terms.rated_key
+        SELECT count(*) FROM co_ratings WHERE item_key = :item_key AND other_key = terms.rated_key
     )) AS co_raters,
     terms.term
 FROM (
     SELECT model_key, item_key, rated_key, rating, weight, co_raters, weight * rating AS term
     FROM distance_terms
+    UNION ALL
+    SELECT model_key, item_key, rated_key, rating, weight, co_raters, liking * weight
+    FROM affinity_terms
     UNION ALL
     SELECT model_key, item_key, rated_key, rating, weight, NULL, term
     FROM item_weight_terms

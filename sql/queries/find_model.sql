@@ -1,20 +1,22 @@
--- At most one row: the named model, else the one that serves the user, else the default.
+-- At most one row: the named model, else that of the user's arm, else the default. For a rating,
+-- an arm that only ranks gives way to the default predictor.
 SELECT
     model_key,
     name,
     shape,
     (SELECT group_concat(shape) FROM models AS member WHERE member.served_key = models.model_key),
     predicts_ratings,
-    lowest,
-    highest,
+    coalesce(models.lowest, totals.lowest),
+    coalesce(models.highest, totals.highest),
     ordinal,
     seed,
     trained_at,
     state.pairs_stored
-FROM models, state
+FROM models, state, totals
 WHERE CASE
     WHEN :name IS NOT NULL THEN name = :name
     ELSE model_key = coalesce(
-        (SELECT served_key FROM served_models WHERE user_key = :user_key), state.default_key
+        (SELECT model_key FROM arms WHERE user_id = :user_id AND predicts_ratings >= :for_rating),
+        (SELECT iif(:for_rating, predictor_key, served_key) FROM default_models)
     )
 END;

@@ -1,7 +1,7 @@
--- One row per model that has a name, the oldest first.
+-- One row per model that has a name: the built-in ones, then the oldest first.
 SELECT
     name,
-    model_key = state.default_key AS is_default,
+    model_key = (SELECT served_key FROM default_models) AS is_default,
     replace(shape, '_', ' ') AS shape,
     coalesce(state.changes - models.changes, 0) AS changes_since,
     trained_on,
@@ -10,4 +10,4 @@ SELECT
     spec
 FROM models, state
 WHERE name IS NOT NULL
-ORDER BY model_key;
+ORDER BY trained_at IS NOT NULL, model_key;

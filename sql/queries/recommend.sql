@@ -1,9 +1,9 @@
--- One row per item of a user's list, best first. Each filter is a JSON array or NULL.
+-- One row per item of a user's list, best first. Each field of `Filter` is a JSON array or NULL.
 SELECT
     item_keys.item_id,
     scores.score,
-    scores.support,
-    (SELECT title FROM items WHERE items.item_id = item_keys.item_id) AS title
+    (SELECT title FROM items WHERE items.item_id = item_keys.item_id) AS title,
+    scores.support
 FROM scores
 CROSS JOIN item_keys ON item_keys.item_key = scores.item_key
 WHERE scores.item_key NOT IN (SELECT item_key FROM profiles WHERE user_key = :user_key)

@@ -1,22 +1,16 @@
 -- One row per neighbor of an item, nearest first, with how many users rated both.
 -- Counting those is the dear part, so it is done only for what can make the list.
-WITH contenders AS (
-    SELECT other_id, similarity, rank() OVER (ORDER BY round(similarity, 9) DESC) AS place
-    FROM similar_items
-    WHERE item_id = :item_id
-)
-
 SELECT
     contenders.other_id,
     contenders.similarity,
-    (
-        SELECT count(*)
-        FROM keyed_ratings AS a
-        CROSS JOIN keyed_ratings AS b ON b.user_key = a.user_key
-        WHERE a.item_key = other.item_key AND b.item_key = :item_key
-    ) AS co_raters,
+    (SELECT count(*) FROM co_ratings WHERE item_key = other.item_key AND other_key = :item_key)
+        AS co_raters,
     items.title
-FROM contenders
+FROM (
+    SELECT other_id, similarity, rank() OVER (ORDER BY round(similarity, 9) DESC) AS place
+    FROM similar_items
+    WHERE item_id = :item_id
+) AS contenders
 CROSS JOIN item_keys AS other ON other.item_id = contenders.other_id
 LEFT JOIN items ON items.item_id = contenders.other_id
 WHERE contenders.place <= :n

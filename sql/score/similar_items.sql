@@ -4,6 +4,22 @@ FROM neighbor_source AS source
 CROSS JOIN similarity
 WHERE source.shape = 'distance'
 UNION ALL
+-- The weight of affinity_terms.sql.
+SELECT
+    similarity.item_id,
+    similarity.other_id,
+    1.0 * co_raters / item.rating_count
+        * co_raters / (co_raters + (other.rating_count - co_raters) / 4.0)
+        * co_raters / (co_raters + sum_sq_diff / (SELECT variance FROM scale))
+        * co_raters / (co_raters + 10),
+    source.name
+FROM neighbor_source AS source
+CROSS JOIN similarity
+CROSS JOIN item_keys AS item ON item.item_id = similarity.item_id
+CROSS JOIN item_keys AS other ON other.item_id = similarity.other_id
+WHERE source.shape = 'affinity'
+    AND (co_raters > 1 OR item.rating_count <= (SELECT few_raters FROM scale))
+UNION ALL
 -- The weights behind an item's score. They are stored by rated item, hence a lookup for each.
 SELECT item.item_id, other.item_id, item_weights.weight, source.name
 FROM neighbor_source AS source

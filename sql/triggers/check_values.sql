@@ -9,7 +9,8 @@ BEGIN
     WHERE typeof(id) <> 'text' OR trim(id) = '';
 
     -- JavaScript drivers bind every number as a double, so user 8 would become a new user, 8.0.
-    SELECT RAISE(ABORT, 'a new id like 8.0 was probably bound as a float: bind ids as strings')
+    -- From 1e15 up a double loses digits as well, and many users would become one.
+    SELECT RAISE(ABORT, 'a new id like 8.0 or 1.2e+15 was bound as a float: bind ids as strings')
     FROM (
         SELECT NEW.user_id AS id
         WHERE NOT EXISTS (SELECT 1 FROM user_keys WHERE user_id = NEW.user_id)
@@ -17,5 +18,5 @@ BEGIN
         SELECT NEW.item_id
         WHERE NOT EXISTS (SELECT 1 FROM item_keys WHERE item_id = NEW.item_id)
     )
-    WHERE id = CAST(id AS INTEGER) || '.0';
+    WHERE id = CAST(id AS INTEGER) || '.0' OR (id GLOB '*e+*' AND id = CAST(id AS REAL) || '');
 END;

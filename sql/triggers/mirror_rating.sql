@@ -26,6 +26,8 @@ BEGIN
     FROM user_keys, item_keys
     WHERE user_id = NEW.user_id AND item_id = NEW.item_id;
 
+    INSERT INTO call_time VALUES (NEW.user_id, NEW.item_id);
+
     DELETE FROM user_keys WHERE user_id = NEW.old_user AND rating_count = 0;
 
     UPDATE state SET changes = changes + 1;

@@ -1,12 +1,7 @@
--- One row per rating, with its keys, and its time in Unix seconds even if a client wrote a date.
+-- One row per rating, with its time in Unix seconds even if a client wrote a date.
 SELECT
-    ratings.user_id,
-    ratings.item_id,
-    user_keys.user_key,
-    item_keys.item_key,
-    ratings.rating,
-    iif(typeof(ratings.rated_at) = 'text', strftime('%s', ratings.rated_at) + 0, ratings.rated_at)
-        AS rated_at
-FROM ratings
-JOIN user_keys USING (user_id)
-JOIN item_keys USING (item_id);
+    user_id,
+    item_id,
+    rating,
+    iif(typeof(rated_at) IN ('integer', 'real'), rated_at, strftime('%s', rated_at) + 0) AS rated_at
+FROM ratings;

@@ -125,7 +125,7 @@ def test_extreme_ratings_are_trained_on_and_evaluated_or_refused_in_a_line(name,
         assert "Try item-knn" in run("train", name, code=1).stderr
         assert "Try item-knn" in run(*evaluate, code=1).stderr
         return
-    if name != "distance":
+    if name not in ("distance", "affinity"):
         run("train", name)
     assert json_rows(run("recommend", 20, "--model", name, "--format", "json"))
     assert json_rows(run(*evaluate))[0]["coverage"] > 0

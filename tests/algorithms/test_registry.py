@@ -21,7 +21,7 @@ RATINGS = from_table([[1, 2], [3, None]])
 @pytest.mark.parametrize(
     ("spec", "error", "message"),
     [
-        ("knn", NotFoundError, "Choose from: distance, popular"),
+        ("knn", NotFoundError, "Choose from: distance, affinity, popular"),
         ("popular:k=1", InputError, "takes no settings"),
         ("bias:5", InputError, "KEY=VALUE"),
     ],

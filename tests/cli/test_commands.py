@@ -167,9 +167,8 @@ def test_check_fails_on_damage(run, example, client):
     assert "recsql rebuild" in run("check", code=1).stderr
 
 
-def test_a_thin_list_points_to_tune_and_a_filled_one_is_marked(run, empty):
+def test_a_filled_list_is_marked(run, empty):
     empty.import_ratings(oracle.random_ratings(10, 200, 20))
-    assert "recsql tune --use" in run("recommend", 1).stderr
     result = run("recommend", "nobody", "--fallback", "popular", "-n", 1)
     assert result.stdout.endswith(" (popular)\n\n") and not result.stderr
 

@@ -1,6 +1,6 @@
 import pytest
 
-from recsql.core.titles import find_title, suggest_titles
+from recsql.core.titles import TitleIndex
 
 TITLES = {
     "1": "Matrix, The (1999)",
@@ -27,14 +27,14 @@ TITLES = {
     ],
 )
 def test_find_title(text, expected):
-    assert find_title(text, TITLES) == list(expected)
+    assert TitleIndex(TITLES).find(text) == list(expected)
 
 
 def test_an_exact_title_beats_a_loose_one():
-    assert find_title("Up", {"1": "UP (2009)", "2": "Up"}) == ["2"]
+    assert TitleIndex({"1": "UP (2009)", "2": "Up"}).find("Up") == ["2"]
 
 
 def test_suggestions():
-    assert suggest_titles("Matrx", TITLES) == ["Matrix, The (1999)"]
-    assert suggest_titles("dun", TITLES) == ["Dune (1984)", "Dune (2021)"]
-    assert suggest_titles("zzz", TITLES) == []
+    assert TitleIndex(TITLES).suggest("Matrx") == ["Matrix, The (1999)"]
+    assert TitleIndex(TITLES).suggest("dun") == ["Dune (1984)", "Dune (2021)"]
+    assert TitleIndex(TITLES).suggest("zzz") == []

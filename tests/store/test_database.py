@@ -170,7 +170,7 @@ def test_a_file_that_is_not_ours_is_refused_and_untouched(empty, path, client, s
 def test_outdated_views_are_recreated_and_the_users_own_are_kept(example, path, client):
     client.executescript(
         f"DROP VIEW similarity; CREATE VIEW similarity {definitions.MARK} AS SELECT 1;"
-        f"CREATE VIEW retired {definitions.MARK} AS SELECT 1; DROP TRIGGER add_rating;"
+        f"CREATE VIEW retired {definitions.MARK} AS SELECT 1; DROP TRIGGER add_to_pairs;"
         "CREATE VIEW mine AS SELECT count(*) FROM similarity"
     )
     with Recommender(path) as reopened:

@@ -24,7 +24,7 @@ def served(client, user):
 
 
 def test_the_whole_loop_through_a_bare_connection(running, client):
-    assert served(client, 1) == {"distance"}  # not exposed yet
+    assert served(client, 1) == {"affinity"}  # not exposed yet
     arms = {}
     for user in [*range(1, 61)] * 2:
         client.execute("INSERT INTO exposures (user_id) VALUES (?)", (user,))
@@ -39,7 +39,7 @@ def test_the_whole_loop_through_a_bare_connection(running, client):
         ("item-knn", 60 - in_mf, 0, 0, False),
         ("mf", in_mf, in_mf, 1, True),
     ]
-    assert served(client, 1) == {"distance"}
+    assert served(client, 1) == {"affinity"}
     client.execute("INSERT INTO exposures (user_id) VALUES ('after')")
     client.execute("INSERT INTO events SELECT user_id, 1, exposed_at + 60 FROM exposures")
     assert running.experiment_report() == report
@@ -70,7 +70,7 @@ def test_one_test_at_a_time_and_its_models_stay_as_they_are(running):
         lambda: running.train("item-knn"),
         lambda: running.start_experiment("distance", "mf", users=10),
     ):
-        with pytest.raises(RecsqlError, match="under test.*experiment stop"):
+        with pytest.raises(RecsqlError, match="under test.*stop_experiment"):
             change()
     running.log_exposure(1)
     running.stop_experiment()

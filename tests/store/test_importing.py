@@ -3,30 +3,33 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recsql import RecsqlError
-from recsql.store import importing, pairs
+from recsql.store import batch, derived
 from tests import oracle
 from tests.checks import (
     assert_pairs_are_true,
     assert_same_list,
+    assert_totals_are_true,
     database_of,
     entries,
     stored_ratings,
 )
 
 
-@settings(max_examples=30)
-@given(oracle.rating_sets, oracle.rating_sets, st.booleans(), st.booleans())
-def test_a_second_import_gives_the_same_by_triggers_or_in_bulk(first, second, replace, in_bulk):
+@settings(max_examples=60)
+@given(oracle.rating_sets, oracle.rating_sets, *[st.booleans()] * 3)
+def test_a_second_import_gives_the_same_in_every_way(first, second, replace, in_bulk, rebuilt):
     old, new = ({(u, i): r for u, i, r in rows} for rows in (first, second))
     with database_of(first) as (recommender, client), pytest.MonkeyPatch.context() as patch:
         recommender.train("bias")
-        patch.setattr(importing, "TRIGGER_RATING", 1e12 * in_bulk)
+        patch.setattr(batch, "TRIGGERED_RATING", 1e12 * in_bulk)
+        patch.setattr(batch, "CHANGED_TERM", 1e12 * rebuilt)
         summary = recommender.import_ratings(second, replace=replace)
         assert {(u, i): r for u, i, r in stored_ratings(client)} == (new if replace else old | new)
         assert summary.added == len(new.keys() - old.keys())
         assert summary.changed == sum(old.get(pair, r) != r for pair, r in new.items())
         assert summary.removed == replace * len(old.keys() - new.keys())
         assert_pairs_are_true(client)
+        assert_totals_are_true(client)
         assert recommender.check() == []
         # The array scorer works out each user's bias afresh; SQL reads what the import left.
         user = second[0][0]
@@ -59,8 +62,8 @@ def test_the_same_rating_made_again_moves_its_time(empty):
 
 def test_a_small_import_neither_measures_nor_rebuilds_the_rest(empty, client, monkeypatch):
     empty.import_ratings(oracle.random_ratings(100, 50, 10))
-    for name in ("size", "replace", "recount"):
-        monkeypatch.delattr(pairs, name)
+    for name in ("size", "recount"):
+        monkeypatch.delattr(derived, name)
     assert empty.import_ratings([("1", "new", 3), ("new", "2", 4)]).added == 2
     assert_pairs_are_true(client)
 
@@ -81,5 +84,5 @@ def test_replace_keeps_titles_and_models_and_refuses_nothing(example):
 def test_an_import_that_passes_the_limit_drops_the_pairs_and_keeps_the_ratings(example):
     example.rebuild(max_pairs=1000)
     summary = example.import_ratings([("heavy", str(item), 3) for item in range(5000)])
-    assert summary.added == 5000 and "--max-pairs" in summary.notes[-1]
+    assert summary.added == 5000 and "max_pairs" in summary.notes[-1]
     assert example.status().pairs is None

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 
 from recsql import RecsqlError
+from recsql.fitting import pair_weights
 from recsql.selfjoin import duck
-from recsql.store import scores
 from tests import oracle
 from tests.checks import assert_pairs_are_true, assert_same_list, database_of, view_scores
 
@@ -22,9 +22,9 @@ WORKED = {
 def test_the_worked_example_comes_out_of_a_plain_query(example, client):
     query = (
         "SELECT round(similarity, 3) FROM similarity"
-        " WHERE item_id = ?1 AND other_id > ?1 ORDER BY other_id"
+        " WHERE item_id = :i AND other_id > :i ORDER BY other_id"
     )
-    assert {item: [s for (s,) in client.execute(query, (item,))] for item in WORKED} == WORKED
+    assert {item: [s for (s,) in client.execute(query, {"i": item})] for item in WORKED} == WORKED
 
 
 @given(oracle.rating_sets)
@@ -73,7 +73,7 @@ def test_the_size_of_the_data_chooses_the_engine(example, client):
 def test_check_finds_damage_and_rebuild_mends_it(example, client, damage, found):
     assert example.check() == []
     client.executescript(damage)
-    assert example.check()[0].endswith(found)
+    assert example.check()[0].endswith(f"{found} Run rebuild().")
     example.rebuild()
     assert example.check() == []
     assert_pairs_are_true(client)
@@ -87,7 +87,8 @@ def test_a_database_with_no_ratings_checks_and_rebuilds(empty):
 def test_past_max_pairs_nothing_is_stored_and_answers_stay_exact(empty, client):
     rows = oracle.random_ratings(20, 12, 5)
     summary = empty.import_ratings(rows, max_pairs=10)
-    assert summary.added == 100 and "--max-pairs" in summary.notes[-1]
+    assert summary.added == 100 and "max_pairs" in summary.notes[-1]
+    empty.use("distance")
     empty.rate("1", "new", 2)
     empty.rate("2", "new", 4)
     rows += [("1", "new", 2), ("2", "new", 4)]
@@ -104,17 +105,16 @@ def test_past_max_pairs_nothing_is_stored_and_answers_stay_exact(empty, client):
     assert empty.similar(1) == neighbors
 
 
-def test_a_large_request_without_pairs_is_refused_with_the_remedies(example, monkeypatch):
+def test_only_pairs_that_are_not_stored_have_a_limit_in_memory(example, monkeypatch):
+    monkeypatch.setattr(pair_weights, "MOST_PAIRS", 5)
+    assert len([*example.recommend_all(model="distance")]) == 7
     example.rebuild(max_pairs=0)
-    monkeypatch.setattr(scores, "MOST_UNSTORED_ROWS", 50)
-    with pytest.raises(RecsqlError, match="train als.*--max-pairs"):
-        example.recommend(7)
-    example.train("bias")
-    assert len(example.recommend(7, model="bias")) == 3
+    with pytest.raises(RecsqlError, match="18 item pairs.*trained model"):
+        example.recommend_all(model="distance")
 
 
 def test_a_build_that_the_disk_cannot_hold_is_refused_first(example, client, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=100))
-    with pytest.raises(RecsqlError, match="MB of disk.*--max-pairs 0"):
+    with pytest.raises(RecsqlError, match="MB of disk.*max_pairs=0"):
         example.rebuild()
     assert_pairs_are_true(client)

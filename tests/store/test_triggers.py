@@ -6,7 +6,13 @@ from contextlib import suppress
 import pytest
 
 from tests import oracle
-from tests.checks import assert_pairs_are_true, steps, stored_ratings, view_scores
+from tests.checks import (
+    assert_pairs_are_true,
+    assert_totals_are_true,
+    steps,
+    stored_ratings,
+    view_scores,
+)
 
 INSERT = "INTO ratings (user_id, item_id, rating) VALUES ({u}, {i}, {r})"
 SEVERAL = INSERT + ", ({u}, {j}, {s}), ({v}, {i}, {s})"
@@ -23,7 +29,8 @@ FORMS = [
     "REPLACE INTO ratings SELECT {v}, item_id, rating, NULL FROM ratings WHERE user_id = {u}",
     "UPDATE ratings SET rating = {r}" + ONE,
     "UPDATE ratings SET rating = 5 - rating WHERE item_id = {i}",
-    "UPDATE ratings SET rated_at = 1",
+    "UPDATE ratings SET rated_at = {i}",
+    "UPDATE OR REPLACE ratings SET rated_at = {j}e12, item_id = {j}" + ONE,
     *(
         f"UPDATE {clause} ratings SET {change}"
         for clause in ("", "OR IGNORE", "OR REPLACE", "OR FAIL")
@@ -52,6 +59,7 @@ def test_any_statement_leaves_everything_derived_true(example, client, seed, rec
         with suppress(sqlite3.IntegrityError):
             client.execute(rng.choice(FORMS).format(u=u, v=v, i=i, j=j, r=r, s=s))
         assert_pairs_are_true(client)
+        assert_totals_are_true(client)
         rows = stored_ratings(client)
         popular = dict(client.execute("SELECT item_id, ratings FROM popular_items"))
         assert popular == Counter(item for _, item, _ in rows)
@@ -83,6 +91,8 @@ def test_a_huge_rating_that_is_corrected_leaves_no_trace(example, client):
         ((b"7", 1, 3), "not empty"),
         ((8.0, 1, 3), "bind ids as strings"),
         ((7, 1.0, 3), "bind ids as strings"),
+        ((1234567890123456.0, 1, 3), "bind ids as strings"),
+        ((7, -1e21, 3), "bind ids as strings"),
     ],
 )
 def test_what_is_no_rating_is_refused(example, client, verb, row, cause):

@@ -7,18 +7,20 @@ import pytest
 
 from recsql import RecsqlError, algorithms
 from recsql.core.scoring import Scorer
+from recsql.store import BUILT_IN
 from tests import oracle
 from tests.algorithms.test_contract import MAY_REFUSE
 from tests.checks import assert_same_list, database_of, entries, steps, view_scores
 from tests.datasets import DATASETS, as_ratings
 
-TRAINED = [name for name in algorithms.ALGORITHMS if name != "distance"]
+TRAINED = [name for name in algorithms.ALGORITHMS if name not in BUILT_IN]
 SHAPES = [
     "item-knn",
     "user-knn",
     "mf:factors=20",
     "als",
     "blend:models=item-knn+user-knn+mf+distance,weights=1+2+3+1",
+    "blend:models=affinity+bias+affinity,weights=3+1+1",
     "blend:models=ease+als,weights=1+2",
 ]
 ONE_USER = "SELECT * FROM recommendations WHERE user_id = 7"
@@ -86,13 +88,13 @@ def test_a_rating_made_while_a_model_trains_is_counted(empty, client, monkeypatc
     assert_one_story(empty, client, ["1", "late"])
 
 
-@pytest.mark.parametrize("spec", ["distance", "unstored", *SHAPES])
-def test_a_filter_on_one_user_computes_that_user_only(empty, client, spec):
-    empty.import_ratings(
-        oracle.random_ratings(100, 30, 8), max_pairs=0 if spec == "unstored" else None
-    )
-    if spec not in ("distance", "unstored"):
-        empty.use(empty.train(spec).name)
+@pytest.mark.parametrize(
+    ("spec", "max_pairs"),
+    [*((spec, None) for spec in (*BUILT_IN, *SHAPES)), *((name, 0) for name in BUILT_IN)],
+)
+def test_a_filter_on_one_user_computes_that_user_only(empty, client, spec, max_pairs):
+    empty.import_ratings(oracle.random_ratings(100, 30, 8), max_pairs=max_pairs)
+    empty.use(spec if spec in BUILT_IN else empty.train(spec).name)
     everyone = steps(client, "SELECT * FROM recommendations")
     assert steps(client, ONE_USER + " ORDER BY score DESC LIMIT 10") < everyone / 50
     assert (
@@ -100,10 +102,10 @@ def test_a_filter_on_one_user_computes_that_user_only(empty, client, spec):
     )
 
 
-@pytest.mark.parametrize("spec", ["distance", "item-knn", "mf", SHAPES[-1]])
+@pytest.mark.parametrize("spec", [*BUILT_IN, "item-knn", "mf", SHAPES[-1]])
 def test_similar_items_serves_one_item_of_the_default_model(empty, client, spec):
     empty.import_ratings(oracle.random_ratings(100, 40, 8))
-    empty.use(spec if spec == "distance" else empty.train(spec).name)
+    empty.use(spec if spec in BUILT_IN else empty.train(spec).name)
     query = "SELECT other_id, similarity FROM similar_items WHERE item_id = 2"
     found = empty.similar(2, 99)
     assert found and dict(client.execute(query)) == {row.other_id: row.similarity for row in found}

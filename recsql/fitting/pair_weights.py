@@ -1,0 +1,52 @@
+"""Item weights from the self-join: what the built-in models have in common as arrays."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from recsql.core.ratings import Floats, Indices, Ratings
+from recsql.errors import InputError
+from recsql.selfjoin import Pairs, Triples, duck
+
+MOST_PAIRS = 100_000_000  # about 5 GB in memory
+
+
+class Scope(NamedTuple):
+    """How much of the self-join to hold in memory."""
+
+    items: Indices | None = None  # only the weights from these
+    any_size: bool = False  # as for pairs that the user has chosen to store
+
+
+WHOLE = Scope()
+
+
+def pair_weights(
+    ratings: Ratings, weigh: Callable[[Pairs], Floats], scope: Scope
+) -> dict[str, Any]:
+    """The fields of `Similarities` that hold its weights. A pair that weighs 0 is left out."""
+    triples, bound = Triples(ratings.users, ratings.items, ratings.values), ratings.size.most_pairs
+    if scope.items is not None:
+        joined_rows = ratings.user_counts[ratings.users[np.isin(ratings.items, scope.items)]].sum()
+        bound = min(joined_rows, len(scope.items) * ratings.n_items) // 2
+    if bound > MOST_PAIRS and not scope.any_size:
+        raise InputError(
+            f"This could take {bound:,} item pairs, and at most {MOST_PAIRS:,} are held in "
+            "memory. Choose a trained model, such as item-knn or als."
+        )
+    counts = np.zeros(ratings.n_items, np.int64)
+    parts: dict[str, list[Any]] = {"columns": [], "weights": [], "co_raters": []}
+    join = duck.item_pairs(triples) if scope.items is None else duck.pairs_of(triples, scope.items)
+    with join as blocks:
+        for pairs in blocks:
+            weights = weigh(pairs)
+            if not weights.all():
+                pairs, weights = pairs.take(np.flatnonzero(weights)), weights[weights != 0]
+            counts += np.bincount(pairs.items, minlength=ratings.n_items)
+            parts["columns"].append(pairs.others.astype(np.int32))
+            parts["weights"].append(weights)
+            parts["co_raters"].append(pairs.co_raters)
+    # One column at a time, so that only one is held twice.
+    joined = {name: np.concatenate(parts.pop(name)) for name in [*parts]}
+    return {"starts": np.concatenate([[0], np.cumsum(counts)]), **joined}

@@ -1,0 +1,364 @@
+"""The one class that programs, and the command line, use."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace as replaced
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from recsql import readers
+from recsql.arguments import (
+    Fallback,
+    Id,
+    Ids,
+    as_id,
+    as_item,
+    as_length,
+    as_options,
+    as_rating,
+    as_request,
+    as_sources,
+    as_subject,
+    as_user,
+)
+from recsql.errors import DamagedError
+from recsql.progress import Progress, silent
+from recsql.readers import ReadOptions, Source
+from recsql.remedies import call
+from recsql.rows import (
+    ImportSummary,
+    ItemsSummary,
+    Neighbor,
+    Prediction,
+    Rating,
+    RebuildSummary,
+    Recommendation,
+    Status,
+    StoredModel,
+    Table,
+    Term,
+)
+from recsql.serving import predictions
+from recsql.serving.lists import lists
+from recsql.serving.memory import Memory
+from recsql.store import open_database
+
+if TYPE_CHECKING:
+    from recsql.ab_test import ExperimentReport
+    from recsql.evaluation import Evaluation, Gain, Liked
+    from recsql.training.tune import Tuned
+
+File = str | os.PathLike[str]
+
+
+class Recommender:
+    """A recommender in the SQLite file at `path`. One instance can serve many threads.
+
+    Only `import_ratings`, `import_items` and `rate` create the file. A write waits up to `timeout`
+    seconds for another program's. Whatever the caller can mend raises `RecsqlError`.
+
+    `in_memory` loads each trained model for its first list, or never; by default, once that pays.
+
+    Methods that need NumPy import it when called, so that a list or a rating starts quickly.
+    """
+
+    def __init__(
+        self,
+        path: File = "recsql.db",
+        *,
+        timeout: float = 30,
+        progress: Progress = silent,
+        in_memory: bool | None = None,
+    ) -> None:
+        self._database = open_database(Path(path), timeout)
+        self._progress = progress
+        self._memory = Memory(in_memory)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Leave the whole database in its one file."""
+        self._database.close()
+
+    # Ratings in and out
+
+    def import_ratings(
+        self, *sources: Source, replace: bool = False, max_pairs: int | None = None, **options: Any
+    ) -> ImportSummary:
+        """Add ratings from files, data frames or rows, all or none. See `ReadOptions`."""
+        from recsql.training.starter import stand_in_for_pairs
+
+        given = as_sources(sources), as_options(options)
+        read = readers.read_ratings(*given, self._titles, self._progress)
+        with self._database.writing(create=True) as store:
+            done = store.importer.add(read, replace, max_pairs, self._progress)
+        notes = done.notes + stand_in_for_pairs(self._database, self._progress)
+        with self._database.reading() as store:
+            model, automatic = store.models.find(None).name, store.models.are_automatic()
+        return replaced(done, notes=notes, model=model, automatic=automatic)
+
+    def import_items(self, source: Source, **options: Any) -> ItemsSummary:
+        """Add titles and tags."""
+        read = readers.read_items(source, as_options(options))
+        with self._database.writing(create=True) as store:
+            store.catalogue.add(read.titles, read.tags)
+        return ItemsSummary(len(read.titles), len(read.tags), read.notes)
+
+    def export(self) -> Iterator[Rating]:
+        """Every rating, by user and item."""
+        with self._database.reading() as store:
+            yield from store.ratings.export()
+
+    def rate(self, user: Id, item: Id, rating: float) -> Rating:
+        """Store one rating. An item that is neither a known id nor meant as a title is new."""
+        user_id, value = as_id(user, "a user"), as_rating(rating)
+        item_id = self._id_to_write(item)
+        with self._database.writing(create=True) as store:
+            return store.ratings.rate(user_id, item_id, value)
+
+    def forget(self, user: Id, item: Id | None = None) -> int:
+        """Remove one rating, or all that is stored about a user. Returns how many ratings went."""
+        user_id = as_id(user, "a user")
+        item_id = None if item is None else self._id_to_write(item)
+        with self._database.writing(erasing=True) as store:
+            if item_id is None:
+                return store.ratings.forget_user(user_id, self._progress)
+            store.ratings.forget(user_id, item_id)
+            return 1
+
+    # Lists and scores
+
+    def recommend(
+        self,
+        user: Id | None = None,
+        n: int = 10,
+        *,
+        ratings: Mapping[Any, float] | None = None,
+        model: str | None = None,
+        tags: str | Iterable[str] = (),
+        exclude: Ids = (),
+        only: Ids | None = None,
+        fallback: Fallback = None,
+    ) -> list[Recommendation]:
+        """The best n unrated items for a user, or for a visitor with these `ratings` by item."""
+        with self._database.reading() as store:
+            subject = as_subject(store, user, ratings, fallback)
+            request = as_request(store, subject, n, model, tags, exclude, only, fallback)
+            return [*lists(store, request, self._memory)]
+
+    def recommend_all(
+        self,
+        n: int = 10,
+        *,
+        model: str | None = None,
+        tags: str | Iterable[str] = (),
+        exclude: Ids = (),
+        only: Ids | None = None,
+        fallback: Fallback = None,
+    ) -> Iterator[Recommendation]:
+        """Every user's list, computed in blocks as it is consumed."""
+        with self._database.reading() as store:
+            request = as_request(store, None, n, model, tags, exclude, only, fallback)
+            return lists(store, request, self._memory, self._progress)
+
+    def rating_count(self, user: Id) -> int:
+        """How many ratings a user has; 0 for one who is unknown."""
+        with self._database.reading() as store:
+            return store.ratings.count(as_id(user, "a user"))
+
+    def predict(self, user: Id, item: Id, *, model: str | None = None) -> Prediction:
+        """The expected rating or, from a named model that only ranks, its score."""
+        with self._database.reading() as store:
+            as_user(store, user)
+            pair = as_id(user, "a user"), as_item(store, item).id
+            return predictions.predict(store, [pair], model)[0]
+
+    def predict_pairs(self, pairs: Source, *, model: str | None = None) -> list[Prediction]:
+        """`predict` for each row of a file, a data frame or rows. An unknown id has no score."""
+        asked = readers.read_pairs(pairs, ReadOptions())
+        with self._database.reading() as store:
+            return predictions.predict(store, asked, model)
+
+    def similar(self, item: Id, n: int = 10, *, model: str | None = None) -> list[Neighbor]:
+        """An item's nearest neighbors, with how many users rated both."""
+        with self._database.reading() as store:
+            return store.scores.similar(
+                store.models.find(model), as_item(store, item), as_length(n)
+            )
+
+    def explain(self, user: Id, item: Id, *, model: str | None = None) -> list[Term]:
+        """The terms whose contributions add up to a list's score; none if there is no score."""
+        with self._database.reading() as store:
+            subject = as_user(store, user)
+            found = store.models.find(model, subject.user_id)
+            return store.scores.explain(found, subject, as_item(store, item))
+
+    # Models
+
+    def train(
+        self,
+        algorithm: str,
+        settings: Mapping[str, object] = {},
+        /,
+        *,
+        name: str | None = None,
+        seed: int | None = None,
+        **more_settings: object,
+    ) -> StoredModel:
+        """Fit an algorithm and store it, or refit a stored model with its own settings."""
+        from recsql.training.train import train
+
+        settings = {**settings, **more_settings}
+        name = train(self._database, algorithm, settings, name, seed, self._progress)
+        return next(model for model in self.models() if model.name == name)
+
+    def models(self) -> list[StoredModel]:
+        with self._database.reading() as store:
+            return store.models.listed()
+
+    def use(self, name: str) -> None:
+        """Make a stored model the default, for SQL clients too. "auto" leaves it to recsql."""
+        with self._database.writing() as store:
+            store.models.use(name)
+
+    def drop(self, name: str) -> None:
+        """Remove a model. If it was the default, the choice is automatic again."""
+        with self._database.writing() as store:
+            store.models.drop(name)
+            self._memory.release_dropped(store)
+
+    def evaluate(
+        self,
+        *specs: str,
+        test: Source | None = None,
+        folds: int | None = None,
+        holdout: float | None = None,
+        by_time: bool = False,
+        k: int = 10,
+        liked: Liked | None = None,
+        gain: Gain = "binary",
+        seed: int = 0,
+        report: File | None = None,
+    ) -> list[Evaluation]:
+        """Measure algorithms or stored models' settings, beside `popular` and `bias`."""
+        from recsql.training.evaluate import evaluate
+
+        options: dict[str, Any] = {"folds": folds, "holdout": holdout, "by_time": by_time, "k": k}
+        options |= {"liked": liked, "gain": gain, "seed": seed, "progress": self._progress}
+        return evaluate(self._database, specs, test, report, options)
+
+    def tune(
+        self,
+        goal: Literal["ranking", "rating"] = "ranking",
+        *,
+        trials: int | None = None,
+        k: int = 10,
+        liked: Liked | None = None,
+        seed: int = 0,
+        use: bool = False,
+        report: File | None = None,
+    ) -> Tuned:
+        """Search algorithms and settings, and store the best. `use` chooses it for that goal."""
+        from recsql.training.tune import tune
+
+        options: dict[str, Any] = {"k": k, "liked": liked, "seed": seed, "progress": self._progress}
+        return tune(self._database, goal, trials, use, report, options)
+
+    # Experiments
+
+    def start_experiment(self, a: str, b: str, *, users: int, seed: int | None = None) -> None:
+        """Split exposed users evenly between two stored models, planning for `users` in all."""
+        with self._database.writing() as store:
+            store.experiments.start(a, b, users, seed)
+
+    def log_exposure(self, user: Id) -> str:
+        """Note that a user is about to see a list. Returns the model that serves them."""
+        with self._database.writing() as store:
+            store.experiments.log_exposure(user_id := as_id(user, "a user"))
+            return store.models.find(None, user_id).name
+
+    def log_event(self, user: Id, item: Id | None = None) -> None:
+        """Note that a user acted, on an item (by id) or not."""
+        item_id = None if item is None else as_id(item, "an item")
+        with self._database.writing() as store:
+            store.experiments.log_event(as_id(user, "a user"), item_id)
+
+    def experiment_report(self) -> ExperimentReport:
+        """The results of the running experiment, or else of the last."""
+        with self._database.reading() as store:
+            return store.experiments.report()
+
+    def stop_experiment(self) -> ExperimentReport:
+        """Keep the results, and return everyone to the default model."""
+        with self._database.writing() as store:
+            store.experiments.stop()
+            return store.experiments.report()
+
+    # The file
+
+    def sql(self, query: str, *parameters: object) -> Table:
+        """The result of one read-only statement, with a parameter for each `?`."""
+        with self.stream(query, *parameters) as (columns, rows):
+            return Table(columns, [*rows])
+
+    @contextmanager
+    def stream(
+        self, query: str, *parameters: object
+    ) -> Iterator[tuple[list[str], Iterator[tuple[Any, ...]]]]:
+        """Like `sql`, for a `with` block: the columns, and rows fetched as they are read."""
+        with self._database.reading() as store, store.inspection.query(query, parameters) as result:
+            yield result
+
+    def status(self) -> Status:
+        with self._database.reading() as store:
+            return store.inspection.status(self._database.path)
+
+    def check(self) -> list[str]:
+        """What is wrong with the file or its stored similarities, with the remedy; else nothing."""
+        try:
+            with self._database.reading() as store:
+                if damage := store.inspection.damage():
+                    return [f"The file is damaged ({damage}). Restore a backup."]
+                fault = store.pairs.check(self._progress)
+        except DamagedError as error:
+            return [str(error)]
+        return [f"{fault} Run {call('rebuild')}."] if fault else []
+
+    def rebuild(
+        self,
+        engine: Literal["sqlite", "duckdb", "spark"] | None = None,
+        *,
+        max_pairs: int | None = None,
+        master: str | None = None,
+        scratch: File | None = None,
+    ) -> RebuildSummary:
+        """Recompute the similarities from the ratings."""
+        from recsql.selfjoin.engine import Engine
+        from recsql.training.starter import stand_in_for_pairs
+
+        chosen = Engine(engine, master, None if scratch is None else Path(scratch))
+        with self._database.writing() as store:
+            store.pairs.set_limit(max_pairs)
+            done = store.pairs.rebuild(chosen, self._progress)
+        return replaced(done, notes=stand_in_for_pairs(self._database, self._progress))
+
+    def _titles(self) -> dict[str, str]:
+        if not self._database.is_made():
+            return {}
+        with self._database.reading() as store:
+            return store.catalogue.titles()
+
+    def _id_to_write(self, item: Id) -> str:
+        """Looked up before the write, so that no search of titles holds the lock."""
+        name = as_id(item, "an item")
+        if not self._database.is_made():
+            return name
+        with self._database.reading() as store:
+            return store.catalogue.id_to_write(name)

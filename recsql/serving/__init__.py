@@ -1,0 +1,1 @@
+"""Answers requests for lists and predictions, by whichever scorer suits each."""

@@ -1,0 +1,52 @@
+"""Lists by the array scorers: what `sql/queries/recommend.sql` is to the scores in SQL."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from recsql import algorithms
+from recsql.core.ratings import Indices, Mask, Ratings
+from recsql.core.shapes import Similarities
+from recsql.fitting.pair_weights import Scope
+from recsql.serving.request import Request
+from recsql.store import Entry, Filter
+
+if TYPE_CHECKING:
+    from recsql.core.scoring import Scorer
+    from recsql.store.numbering import Numbering
+
+
+def best(
+    scorer: Scorer,
+    users: Indices,
+    request: Request,
+    items: Numbering,
+    titles_of: Callable[[list[str]], Mapping[str, str]],
+) -> list[list[Entry]]:
+    """A list for each of the users, who are in ascending order."""
+    found = scorer.lists(users, request.n, allowed(request.wanted, items))
+    ids = items.ids_of(found.items)
+    titles = map(titles_of(ids).get, ids)
+    entries = [*zip(ids, found.scores.tolist(), titles, found.support.tolist(), strict=True)]
+    starts = np.searchsorted(found.users, users).tolist()
+    return [entries[start:end] for start, end in pairwise([*starts, len(entries)])]
+
+
+def allowed(wanted: Filter, items: Numbering) -> Mask | None:
+    """Which items a filter lets through; None for all."""
+    if wanted == Filter():
+        return None
+    mask = np.full(len(items), wanted.only is None)
+    for ids, value in (wanted.only or (), True), (wanted.exclude, False):
+        mask[[items.of_id[id_] for id_ in ids if id_ in items.of_id]] = value
+    return mask
+
+
+def built_in(name: str, ratings: Ratings, scope: Scope) -> Similarities:
+    """Joining the ratings again is quicker than fetching the stored pairs."""
+    algorithm: Any = algorithms.build(name)
+    return algorithm.fit(ratings, scope=scope)

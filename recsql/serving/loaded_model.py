@@ -1,0 +1,46 @@
+"""One user's list by arrays, from what a model knows of items."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from recsql.core.ratings import Ratings
+from recsql.core.scoring import Scorer
+from recsql.core.shapes import Similarities
+from recsql.fitting.pair_weights import Scope
+from recsql.serving import array_lists
+from recsql.serving.request import Request
+from recsql.store import Entry, ModelInfo, Store, Subject
+
+
+class LoadedModel:
+    """Each request still reads its user from the file, so a list follows their ratings."""
+
+    def __init__(self, store: Store, model: ModelInfo, sources: list[int] | None = None) -> None:
+        """A model that reads pairs gets only those of the items with the keys in `sources`."""
+        self._key = model.key
+        # Items that arrive after the load all take a spare number, which has no score.
+        self._items = store.arrays.items().with_spare()
+
+        def built_in(name: str) -> Similarities:
+            data = replace(store.arrays.snapshot(timed=False).data, n_items=len(self._items))
+            return array_lists.built_in(name, data, Scope(self._items.of_keys(np.array(sources))))
+
+        self._model = store.arrays.load_model(model.key, None, self._items, built_in)
+
+    def top(self, store: Store, request: Request, subject: Subject) -> list[Entry]:
+        model = store.arrays.for_user(self._key, self._model, subject.key)
+        scorer = Scorer(model, self._ratings(store, subject))
+        users = np.zeros(1, np.int32)
+        return array_lists.best(scorer, users, request, self._items, store.catalogue.titles)[0]
+
+    def _ratings(self, store: Store, subject: Subject) -> Ratings:
+        """The subject's, as the one user of a matrix."""
+        if subject.ratings is None:
+            rows = store.ratings.of_user(subject.key)
+        else:
+            rows = [(key, rating, None) for key, rating in subject.ratings.items()]
+        keys, values, times = np.array(rows, float).reshape(-1, 3).T
+        items = self._items.of_keys(keys.astype(int)) % len(self._items)  # -1 is the spare
+        order, users = np.argsort(items), np.zeros(len(items), np.int32)
+        return Ratings(users, items[order], values[order], 1, len(self._items), times[order])

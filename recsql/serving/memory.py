@@ -1,0 +1,68 @@
+"""Decides which models are kept in memory, for a program that asks for list after list."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from recsql.store import ModelInfo, Store
+
+if TYPE_CHECKING:
+    from recsql.serving.loaded_model import LoadedModel
+
+# Loading a model pays once its lists have taken this long in SQL. A large one takes about as long
+# to load as this many of its lists.
+SECONDS_IN_SQL, LISTS_IN_SQL = 0.25, 3
+
+
+@dataclass
+class _Use:
+    seconds: float = 0
+    lists: int = 0
+    loaded: LoadedModel | None = None
+
+
+class Memory:
+    """With `wanted` true or false, every model is loaded or none; else those that it pays to."""
+
+    def __init__(self, wanted: bool | None = None) -> None:
+        self._wanted = wanted
+        self._uses: dict[tuple[int, float | None], _Use] = {}
+        self._loading = threading.Lock()
+
+    def get(self, store: Store, model: ModelInfo) -> LoadedModel | None:
+        """None also while another thread loads, since SQL answers sooner than waiting would."""
+        use = self._use(model)
+        if len(self._uses) > 1:
+            self.release_dropped(store)
+        pays = use.seconds > SECONDS_IN_SQL and use.lists >= LISTS_IN_SQL
+        due = pays if self._wanted is None else self._wanted
+        if due and not use.loaded and self._loading.acquire(blocking=False):
+            try:
+                from recsql.serving.loaded_model import LoadedModel
+
+                use.loaded = LoadedModel(store, model)
+            finally:
+                self._loading.release()
+        return use.loaded
+
+    @contextmanager
+    def timing(self, model: ModelInfo) -> Iterator[None]:
+        """Around a list in SQL."""
+        use, began = self._use(model), time.perf_counter()
+        yield
+        use.seconds += time.perf_counter() - began
+        use.lists += 1
+
+    def release_dropped(self, store: Store) -> None:
+        """Let go of the models that any program has dropped or trained again."""
+        if self._uses:
+            for version in self._uses.keys() - store.models.versions():
+                self._uses.pop(version, None)
+
+    def _use(self, model: ModelInfo) -> _Use:
+        return self._uses.setdefault((model.key, model.trained_at), _Use())

@@ -1,0 +1,44 @@
+"""Predicted ratings: in SQL for a few pairs, by arrays for many."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+from recsql.rows import Prediction
+from recsql.store import ModelInfo, Store, Subject
+
+MANY_PAIRS = 5_000  # as many as SQL answers while the arrays load
+
+
+def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -> list[Prediction]:
+    """A prediction for each user id and item name. One that is unknown gets no score."""
+    model_of = cache(partial(store.models.find, model, for_rating=True))
+    usual = model_of(None)
+    users = {
+        id_: key for id_ in {user for user, _ in pairs} if (key := store.ratings.user_key(id_))
+    }
+    items = {
+        name: item for name in {name for _, name in pairs} if (item := store.catalogue.match(name))
+    }
+    known = [(user, name) for user, name in pairs if user in users and name in items]
+    if len(known) >= MANY_PAIRS and (usual.pairs_stored or not usual.reads_pairs):
+        from recsql.serving.all_users import AllUsers
+
+        ids = [(user, items[name].id) for user, name in known]
+        scores = AllUsers(store, model, for_rating=True).predict(ids)
+    else:
+        scores = [
+            store.scores.predict(model_of(user), Subject(user, users[user]), items[name])
+            for user, name in known
+        ]
+    found = {
+        (user, name): Prediction(user, items[name].id, _clipped(score, model_of(user)))
+        for (user, name), score in zip(known, scores, strict=True)
+    }
+    return [found.get(pair) or Prediction(*pair, None) for pair in pairs]
+
+
+def _clipped(score: float | None, model: ModelInfo) -> float | None:
+    """A predicted rating stays on the scale of the ratings that the model knows."""
+    if score is None or not model.predicts_ratings or model.lowest is None or model.highest is None:
+        return score
+    return min(max(score, model.lowest), model.highest)

@@ -1,0 +1,96 @@
+"""The mirror and the counts that triggers derive from `ratings`, for writes that go around them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Connection, func, select, tuple_
+
+from recsql.core.size import Size
+from recsql.resources import sql
+from recsql.store import definitions
+from recsql.store.schema import (
+    item_keys,
+    keyed_ratings,
+    ratings,
+    state,
+    totals,
+    true_totals,
+    user_keys,
+)
+
+PAIR_TRIGGERS = ("add_to_pairs", "subtract_from_pairs")
+_COUNTING_TRIGGERS = ("add_to_totals", "subtract_from_totals")
+_RATING_TRIGGERS = (
+    "rating_before_insert",
+    "rating_before_update",
+    "rating_after_insert",
+    "rating_after_update",
+    "rating_after_retime",
+    "rating_after_delete",
+)
+
+
+def size(connection: Connection) -> Size:
+    return Size(*connection.exec_driver_sql(sql("queries/size")).one())
+
+
+def max_pairs(connection: Connection) -> int:
+    return int(connection.execute(select(state.c.max_pairs)).scalar_one())
+
+
+@contextmanager
+def without_triggers(connection: Connection, writes: int) -> Iterator[None]:
+    """The block writes `ratings` and their mirror. This then does the triggers' counting."""
+    run = connection.exec_driver_sql
+    index = run("SELECT sql FROM sqlite_master WHERE name = 'keyed_ratings_by_item'").scalar_one()
+    with definitions.suspended(connection, *_RATING_TRIGGERS, *_COUNTING_TRIGGERS):
+        run("DROP INDEX keyed_ratings_by_item")  # sorting once beats inserting at random
+        yield
+        run(index)
+    recount(connection)
+    connection.execute(state.update().values(changes=state.c.changes + writes))
+
+
+def recount(connection: Connection) -> None:
+    """Set the counts and sums of every user and item, and of the whole file, from the mirror."""
+    run, mirror = connection.execute, keyed_ratings.c
+    of_item = select(func.count(), func.total(mirror.rating)).where(
+        mirror.item_key == item_keys.c.item_key
+    )
+    sums = tuple_(item_keys.c.rating_count, item_keys.c.rating_sum)
+    run(item_keys.update().values({sums: of_item.scalar_subquery()}))
+    count = select(func.count()).where(mirror.user_key == user_keys.c.user_key).scalar_subquery()
+    # Setting a user's count folds them in anew, so it is set only where it has changed.
+    run(user_keys.update().where(user_keys.c.rating_count != count).values(rating_count=count))
+    run(user_keys.delete().where(user_keys.c.rating_count == 0))
+    run(totals.delete())
+    run(totals.insert().from_select([*totals.c], select(true_totals)))
+
+
+def unmirrored(connection: Connection) -> int:
+    """How many ratings were written while the triggers were away."""
+    return int(connection.exec_driver_sql(sql("queries/count_unmirrored")).scalar_one())
+
+
+def remirror(connection: Connection) -> None:
+    for table, id_ in (user_keys, ratings.c.user_id), (item_keys, ratings.c.item_id):
+        new = table.insert().prefix_with("OR IGNORE")
+        connection.execute(new.from_select([id_.name], select(id_).distinct()))
+    with definitions.suspended(connection, *PAIR_TRIGGERS), without_triggers(connection, 1):
+        connection.execute(keyed_ratings.delete())
+        connection.exec_driver_sql(sql("queries/fill_mirror"))
+    fold_in_everyone(connection)
+
+
+def fold_in_everyone(connection: Connection) -> None:
+    connection.execute(user_keys.update().values(rating_count=user_keys.c.rating_count))
+
+
+@contextmanager
+def without_wiping(connection: Connection) -> Iterator[None]:
+    """Free pages without first zeroing them, for large deletions that hold nothing personal."""
+    connection.exec_driver_sql("PRAGMA secure_delete = FAST")
+    try:
+        yield
+    finally:
+        connection.exec_driver_sql("PRAGMA secure_delete = ON")

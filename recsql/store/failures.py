@@ -1,0 +1,70 @@
+"""Turns what stops a SQLite statement into the exception that the caller should see."""
+
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from recsql.errors import BusyError, DamagedError, InputError, RecsqlError, ResourceError
+from recsql.remedies import option
+
+_raised_by_handlers: list[BaseException] = []
+
+
+def code_of(error: BaseException | None) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def let_signals_in(connection: sqlite3.Connection) -> None:
+    """Python runs signal handlers only while it runs Python, which a long statement never would."""
+
+    def watch() -> Iterator[int]:
+        # The driver discards what its callback raises. A function would meet the signal before its
+        # first line, but a generator resumes inside the `try`. Its end aborts the statement.
+        try:
+            while True:
+                yield 0
+        except GeneratorExit:
+            raise
+        except BaseException as error:
+            _raised_by_handlers.append(error)
+
+    watcher = watch()
+    next(watcher)
+    connection.set_progress_handler(watcher.__next__, 1_000_000)
+
+
+def interruption() -> BaseException:
+    """What the signal handler raised that stopped a statement."""
+    return _raised_by_handlers.pop() if _raised_by_handlers else KeyboardInterrupt()
+
+
+def read_only(path: Path) -> ResourceError:
+    return ResourceError(
+        f"{path} is read-only. Make it and its folder writable, or work on a copy."
+    )
+
+
+def told(error: BaseException | None, path: Path, timeout: float) -> RecsqlError:
+    match code_of(error):
+        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+            return BusyError(
+                f"{path} is locked: another program has been writing to it for {timeout:g} s. "
+                f"Try again when it ends, or raise {option('timeout')}."
+            )
+        case sqlite3.SQLITE_READONLY:
+            return read_only(path)
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            return ResourceError(
+                f"{path}: the disk is full or failing. Nothing was changed. Free some space."
+            )
+        case sqlite3.SQLITE_CANTOPEN:
+            return ResourceError(
+                f"{path}: it cannot be opened. Check its folder, and your permissions on both."
+            )
+        case sqlite3.SQLITE_NOTADB:
+            return InputError(
+                f"{path}: it is not a recsql database. Name another file with {option('path')}."
+            )
+        case sqlite3.SQLITE_CORRUPT:
+            return DamagedError(f"{path}: it is damaged. Restore a backup.")
+    return InputError(f"{path}: {error}. Nothing was changed.")

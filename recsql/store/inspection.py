@@ -1,0 +1,87 @@
+"""Looks into the file without changing it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
+
+from recsql.errors import InputError
+from recsql.remedies import call
+from recsql.resources import sql
+from recsql.rows import Status
+from recsql.store.models import Models
+
+# These take a name, not a value to set.
+LOOKING_PRAGMAS = ("table_", "index_", "foreign_key_list", "integrity_check", "quick_check")
+
+
+@dataclass
+class Inspection:
+    _connection: Connection
+
+    def status(self, path: Path) -> Status:
+        found, models = (
+            self._connection.exec_driver_sql(sql("queries/status")),
+            Models(self._connection),
+        )
+        return Status(
+            path=str(path),
+            model=models.find(None).name,
+            automatic=models.are_automatic(),
+            predictor=models.find(None, for_rating=True).name,
+            **found.one()._asdict(),
+        )
+
+    def damage(self) -> str | None:
+        """The first fault that SQLite finds in the file's pages and indexes."""
+        found = self._connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
+        return None if found == "ok" else str(found.splitlines()[-1])
+
+    @contextmanager
+    def query(
+        self, statement: str, parameters: tuple[object, ...]
+    ) -> Iterator[tuple[list[str], Iterator[tuple[Any, ...]]]]:
+        """Run a statement of the user's, which can change neither this file nor any other."""
+        run, driver = (
+            self._connection.exec_driver_sql,
+            self._connection.connection.driver_connection,
+        )
+        assert driver is not None
+        run("PRAGMA query_only = ON")
+        driver.set_authorizer(_authorize)
+        try:
+            with run(statement, parameters) as result:
+                yield (
+                    ([*result.keys()], map(tuple, result))
+                    if result.returns_rows
+                    else ([], iter(()))
+                )
+        except DBAPIError as error:
+            code = getattr(error.orig, "sqlite_errorcode", None)
+            if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_AUTH):
+                raise InputError(
+                    f"{call('sql')} only reads. To write, use {call('rate')} or any SQLite client."
+                ) from error
+            if code in (sqlite3.SQLITE_ERROR, None):
+                raise InputError(
+                    f"SQL error: {str(error.orig).rstrip('.')}. Check the query."
+                ) from error
+            raise
+        finally:
+            if not self._connection.invalidated:  # as it is after Ctrl-C between two rows
+                driver.set_authorizer(None)
+                run("PRAGMA query_only = OFF")
+
+
+def _authorize(action: int, name: str | None, value: str | None, *_: str | None) -> int:
+    """Deny what `query_only` lets through: other files, settings, and ending the transaction."""
+    if action == sqlite3.SQLITE_PRAGMA:
+        allowed = value is None or (name or "").lower().startswith(LOOKING_PRAGMAS)
+    else:
+        allowed = action not in (sqlite3.SQLITE_ATTACH, sqlite3.SQLITE_TRANSACTION)
+    return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY

@@ -1,0 +1,165 @@
+"""The tables as the migrations leave them, and the views that are read like tables.
+
+A test holds this equal to a migrated file.
+"""
+
+from typing import Any
+
+from sqlalchemy import BLOB, REAL, Column, Integer, MetaData, Table, Text, column, table
+
+ROW_FACTORS = 16  # SQL scores them four times as fast as one to a row
+FACTORS = [f"f{number}" for number in range(ROW_FACTORS)]
+
+metadata = MetaData()
+
+
+def _table(name: str, key: str, /, **kinds: Any) -> Table:
+    columns = (Column(each, kind, primary_key=each in key.split()) for each, kind in kinds.items())
+    return Table(name, metadata, *columns)
+
+
+def _factor_table(name: str, key: str) -> Table:
+    return _table(name, key, **dict.fromkeys(key.split(), Integer), **dict.fromkeys(FACTORS, REAL))
+
+
+# What users write
+
+ratings = _table(
+    "ratings", "user_id item_id", user_id=Text, item_id=Text, rating=REAL, rated_at=Integer
+)
+items = _table("items", "item_id", item_id=Text, title=Text)
+item_tags = _table("item_tags", "item_id tag", item_id=Text, tag=Text)
+exposures = _table("exposures", "", user_id=Text, exposed_at=REAL)
+events = _table("events", "", user_id=Text, item_id=Text, acted_at=REAL)
+
+# What triggers derive from it
+
+user_keys = _table(
+    "user_keys", "user_key", user_key=Integer, user_id=Text, rating_count=Integer, id_order=BLOB
+)
+item_keys = _table(
+    "item_keys",
+    "item_key",
+    item_key=Integer,
+    item_id=Text,
+    rating_count=Integer,
+    id_order=BLOB,
+    rating_sum=REAL,
+)
+keyed_ratings = _table(
+    "keyed_ratings",
+    "user_key item_key",
+    user_key=Integer,
+    item_key=Integer,
+    rating=REAL,
+    rated_at=Integer,
+)
+pairs = _table(
+    "pairs",
+    "item_key other_key",
+    item_key=Integer,
+    other_key=Integer,
+    co_raters=Integer,
+    sum_sq_diff=REAL,
+)
+totals = _table(
+    "totals",
+    "",
+    **dict.fromkeys(("users", "items", "ratings"), Integer),
+    **dict.fromkeys(("rating_sum", "square_sum", "lowest", "highest"), REAL),
+)
+state = _table(
+    "state",
+    "",
+    chosen_key=Integer,  # the model that serves lists; NULL leaves it to `automatic_model`
+    predictor_key=Integer,
+    max_pairs=Integer,
+    pairs_stored=Integer,
+    changes=Integer,  # ratings ever written or deleted
+    title_changes=Integer,
+)
+
+# Models
+
+models = _table(
+    "models",
+    "model_key",
+    model_key=Integer,  # negative for a blend's member, which has no name
+    served_key=Integer,  # its own key, or its blend's
+    **dict.fromkeys(("name", "shape", "spec"), Text),
+    **dict.fromkeys(("predicts_ratings", "centered", "seed", "trained_on", "changes"), Integer),
+    **dict.fromkeys(("mean", "damping", "shrink", "blend_weight"), REAL),
+    **dict.fromkeys(("lowest", "highest", "trained_at"), REAL),
+    ordinal=Text,  # JSON: the levels, and thresholds for late users
+)
+model_grades = _table(
+    "model_grades",
+    "model_key step",
+    model_key=Integer,
+    step=Integer,
+    **dict.fromkeys(("low", "high", "intercept", "slope"), REAL),
+)
+model_items = _table(
+    "model_items",
+    "model_key item_key",
+    model_key=Integer,
+    item_key=Integer,
+    bias=REAL,
+    support=Integer,
+    norm=REAL,  # the length of the item's factor vector
+)
+model_users = _table(
+    "model_users",
+    "model_key user_key",
+    model_key=Integer,
+    user_key=Integer,
+    bias=REAL,
+    trained=Integer,  # 0: folded in, and kept current by a trigger
+    thresholds=Text,  # JSON
+)
+item_weights = _table(
+    "item_weights",
+    "model_key rated_key item_key",
+    **dict.fromkeys(("model_key", "rated_key", "item_key"), Integer),
+    weight=REAL,
+    shift=REAL,
+)
+user_weights = _table(
+    "user_weights",
+    "model_key user_key neighbor_key",
+    **dict.fromkeys(("model_key", "user_key", "neighbor_key"), Integer),
+    weight=REAL,
+)
+item_factors = _factor_table("item_factors", "model_key item_key part")
+user_factors = _factor_table("user_factors", "model_key user_key part")
+factor_ridges = _factor_table("factor_ridges", "model_key part")
+factor_spreads = _factor_table("factor_spreads", "model_key part")
+
+# Experiments
+
+experiments = _table(
+    "experiments",
+    "experiment_key",
+    experiment_key=Integer,
+    model_a=Text,
+    model_b=Text,
+    planned_users=Integer,
+    coin=Integer,  # the state of the generator that assigns arms
+    started_at=REAL,
+    stopped_at=REAL,
+)
+assignments = _table(
+    "assignments",
+    "user_id experiment_key",
+    user_id=Text,
+    experiment_key=Integer,
+    model=Text,
+    exposed_at=REAL,
+)
+
+# Views
+
+arms = table("arms", column("user_id"), column("model_key"), column("predicts_ratings"))
+timed_ratings = table("timed_ratings", *map(column, ratings.c.keys()))
+folded_factors = table("folded_factors", *map(column, user_factors.c.keys()))
+true_totals = table("true_totals", *map(column, totals.c.keys()))

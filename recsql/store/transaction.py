@@ -1,0 +1,50 @@
+"""What the rest of recsql can do with the file, within one transaction."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection
+
+from recsql.store.catalogue import Catalogue, TitleCache
+from recsql.store.experiments import Experiments
+from recsql.store.inspection import Inspection
+from recsql.store.models import Models
+from recsql.store.ratings import RatingTable
+from recsql.store.scores import Scores
+
+if TYPE_CHECKING:
+    from recsql.store.arrays import Arrays
+    from recsql.store.importing import Importer
+    from recsql.store.pairs import PairTable
+
+
+class Store:
+    """The parts that need NumPy load on first use, so that a list or a rating starts quickly."""
+
+    def __init__(self, connection: Connection, titles: TitleCache) -> None:
+        self._connection = connection
+        self.ratings = RatingTable(connection)
+        self.catalogue = Catalogue(connection, titles)
+        self.models = Models(connection)
+        self.scores = Scores(connection)
+        self.experiments = Experiments(connection)
+        self.inspection = Inspection(connection)
+
+    @property
+    def importer(self) -> Importer:
+        from recsql.store.importing import Importer
+
+        return Importer(self._connection)
+
+    @property
+    def pairs(self) -> PairTable:
+        from recsql.store.pairs import PairTable
+
+        return PairTable(self._connection)
+
+    @property
+    def arrays(self) -> Arrays:
+        from recsql.store.arrays import Arrays
+
+        return Arrays(self._connection)

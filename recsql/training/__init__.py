@@ -1,0 +1,1 @@
+"""Takes the dataset from the store to the algorithms, and the models back."""

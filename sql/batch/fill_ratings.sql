@@ -1,0 +1,6 @@
+-- Copies the mirror of a first import into `ratings`.
+INSERT INTO ratings (user_id, item_id, rating, rated_at)
+SELECT user_id, item_id, rating, rated_at
+FROM user_keys
+CROSS JOIN keyed_ratings USING (user_key)
+CROSS JOIN item_keys USING (item_key);

@@ -1,0 +1,27 @@
+-- One row per request to a built-in model and rating that its scores rest on: for `distance` all
+-- the user's, for `affinity` their 50 highest, the latest first among equals.
+SELECT
+    requests.user_id,
+    requests.model_key,
+    requests.shape,
+    rated.item_key AS rated_key,
+    rated.rating_count AS raters,
+    profiles.rating,
+    -- From 0 for a rating far below the mean to 1 for one far above it.
+    0.5 + iif(rating > (SELECT mean FROM scale), 0.5, -0.5) * (1 - 1 / (
+        1 + (rating - (SELECT mean FROM scale)) * (rating - (SELECT mean FROM scale))
+            / (SELECT variance FROM scale)
+    )) AS liking
+FROM requests
+CROSS JOIN item_keys AS rated ON rated.item_key IN (
+    SELECT item_key FROM profiles WHERE requests.shape = 'distance' AND user_key = requests.user_key
+    UNION ALL
+    SELECT * FROM (
+        SELECT item_key
+        FROM profiles CROSS JOIN item_keys USING (item_key)
+        WHERE requests.shape = 'affinity' AND user_key = requests.user_key
+        ORDER BY rating DESC, rated_at DESC, id_order, item_id
+        LIMIT 50
+    )
+)
+CROSS JOIN profiles ON profiles.user_key = requests.user_key AND profiles.item_key = rated.item_key;

@@ -1,0 +1,29 @@
+-- Takes one rating out of the counts of its item, its user and the whole file.
+CREATE TRIGGER subtract_from_totals AFTER DELETE ON keyed_ratings
+BEGIN
+    UPDATE item_keys
+    SET
+        rating_count = rating_count - 1,
+        -- A very large rating has pushed the others' digits out of the sum.
+        rating_sum = iif(
+            abs(OLD.rating) < 1e4,
+            rating_sum - OLD.rating,
+            (SELECT total(rating) FROM keyed_ratings WHERE item_key = OLD.item_key)
+        )
+    WHERE item_key = OLD.item_key;
+
+    UPDATE user_keys SET rating_count = rating_count - 1 WHERE user_key = OLD.user_key;
+
+    UPDATE totals SET
+        users = users - (SELECT rating_count = 0 FROM user_keys WHERE user_key = OLD.user_key),
+        items = items - (SELECT rating_count = 0 FROM item_keys WHERE item_key = OLD.item_key),
+        ratings = ratings - 1,
+        rating_sum = rating_sum - OLD.rating,
+        square_sum = square_sum - OLD.rating * OLD.rating;
+
+    -- When an end of the scale has gone, all is counted again, which also mends the sums.
+    UPDATE totals
+    SET (users, items, ratings, rating_sum, square_sum, lowest, highest) = (SELECT * FROM true_totals)
+    WHERE OLD.rating IN (lowest, highest)
+        AND NOT EXISTS (SELECT 1 FROM keyed_ratings WHERE rating = OLD.rating);
+END;

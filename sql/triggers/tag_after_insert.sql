@@ -1,0 +1,4 @@
+CREATE TRIGGER tag_after_insert AFTER INSERT ON item_tags
+BEGIN
+    INSERT INTO call_item VALUES (NEW.item_id);
+END;

@@ -1,0 +1,4 @@
+CREATE TRIGGER tag_after_update AFTER UPDATE ON item_tags
+BEGIN
+    INSERT INTO call_item VALUES (NEW.item_id);
+END;

@@ -1,0 +1,14 @@
+-- Turns a time in milliseconds, or finer, into seconds, and copies the time to the mirror.
+CREATE TRIGGER time_rating INSTEAD OF INSERT ON call_time
+BEGIN
+    UPDATE ratings
+    SET rated_at = rated_at / (SELECT max(per_second) FROM time_units WHERE rated_at >= least)
+    WHERE user_id = NEW.user_id AND item_id = NEW.item_id AND rated_at BETWEEN 1e11 AND 1e20;
+
+    UPDATE keyed_ratings
+    SET rated_at = (
+        SELECT rated_at FROM timed_ratings WHERE user_id = NEW.user_id AND item_id = NEW.item_id
+    )
+    WHERE user_key = (SELECT user_key FROM user_keys WHERE user_id = NEW.user_id)
+        AND item_key = (SELECT item_key FROM item_keys WHERE item_id = NEW.item_id);
+END;

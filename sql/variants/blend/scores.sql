@@ -1,0 +1,2 @@
+-- One row per item that a blend scores.
+SELECT * FROM blend_scores;

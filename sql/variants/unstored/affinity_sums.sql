@@ -1,0 +1,9 @@
+-- One row per request to `affinity` and item. See distance_scores.sql for the window.
+SELECT DISTINCT
+    user_id,
+    model_key,
+    item_key,
+    sum(liking * weight) OVER item AS total,
+    sum(co_raters) OVER item AS support
+FROM affinity_terms
+WINDOW item AS (PARTITION BY item_key, user_id, model_key);

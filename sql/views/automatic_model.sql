@@ -1,0 +1,15 @@
+-- One row: the built-in model that suits the size of the data, and the model that serves until
+-- one is chosen. With no stored pairs to read, that is the first ranking model to be trained.
+SELECT
+    model_key AS built_in_key,
+    coalesce(
+        (
+            SELECT min(trained.model_key)
+            FROM state CROSS JOIN models AS trained
+            WHERE NOT state.pairs_stored AND trained.model_key > 0 AND NOT trained.predicts_ratings
+        ),
+        model_key
+    ) AS served_key
+FROM models
+-- `distance` is made for the contest's sizes.
+WHERE name = (SELECT iif(users <= 50 AND items <= 200, 'distance', 'affinity') FROM totals);

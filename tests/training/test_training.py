@@ -1,0 +1,118 @@
+import shlex
+
+import pytest
+
+from recsql import RecsqlError
+from tests.checks import view_scores
+from tests.datasets import DATASETS
+
+
+def names(recommender):
+    return {model.name: model.default for model in recommender.models()}
+
+
+def test_train_use_and_drop(example, client):
+    example.train("bias", name="plain", damping=0)
+    example.use("plain")
+    assert names(example) == {"distance": False, "affinity": False, "plain": True}
+    assert client.execute("SELECT DISTINCT model FROM recommendations").fetchall() == [("plain",)]
+    example.drop("plain")
+    assert names(example) == {"distance": True, "affinity": False}
+    assert client.execute("SELECT count(*) FROM model_items").fetchone() == (0,)
+
+
+def test_refitting_keeps_the_settings_the_seed_and_the_default(example):
+    first = example.train("mf", name="mine", seed=5, factors=3)
+    example.use("mine")
+    example.rate(7, 1, 2)
+    example.forget(1, 1)
+    assert example.models()[2].changes_since == 2
+    again = example.train("mine")
+    assert (again.spec, again.seed, again.default, again.changes_since) == (first.spec, 5, True, 0)
+
+
+def test_a_reader_sees_the_old_model_until_its_transaction_ends(example, client):
+    example.use(example.train("bias").name)
+    client.execute("BEGIN")
+    old = view_scores(client, 7)
+    example.train("bias", damping=0)
+    assert view_scores(client, 7) == old
+    client.execute("COMMIT")
+    assert view_scores(client, 7) != old
+
+
+@pytest.mark.parametrize(
+    ("spec", "options", "message"),
+    [
+        ("mf", {"learning_rate": 1, "regularization": 0, "epochs": 200}, "diverged"),
+        ("mf", {"neighbors": 3}, "factors.*epochs"),
+        ("mf", {"name": "bias"}, "another algorithm"),
+        ("mf", {"name": "distance"}, "built in"),
+        ("mf", {"name": "a\nb"}, "cannot be a model's name"),
+        ("distance", {}, "built in"),
+        ("magic", {}, "Choose from"),
+    ],
+)
+def test_failed_training_leaves_the_stored_model(empty, spec, options, message):
+    empty.import_ratings(DATASETS["signed"])
+    before = empty.train("mf")
+    with pytest.raises(RecsqlError, match=message):
+        empty.train(spec, **options)
+    assert empty.models()[2:] == [before]
+
+
+def test_a_model_does_not_depend_on_the_order_in_which_ratings_arrived(empty):
+    rows = DATASETS["stars"]
+    empty.import_ratings(rows[100:])
+    empty.import_ratings(rows[:100])
+    empty.train("mf")
+    first = empty.recommend(1, model="mf")
+    empty.import_ratings(rows[:1], replace=True)  # users get new keys when they return
+    empty.import_ratings(rows)
+    empty.train("mf")
+    assert empty.recommend(1, model="mf") == first
+
+
+def test_graph_recommends_a_tagged_item_that_nobody_has_rated(example, client):
+    client.execute("INSERT INTO item_tags VALUES ('fresh', 'Thriller')")
+    for name, listed in ("graph", True), ("bias", False):
+        example.use(example.train(name).name)
+        assert ("fresh" in view_scores(client, 7)) == listed
+
+
+def test_evaluate_adds_the_baselines_and_changes_nothing(example, path):
+    example.train("item-knn", name="mine", k=3)
+    example.close()
+    before = path.read_bytes()
+    found = example.evaluate("mine", "item-knn:k=3", "distance", folds=3)
+    assert [each.model for each in found] == ["mine", "item-knn:k=3", "distance", "popular", "bias"]
+    assert found[0].rmse == found[1].rmse
+    example.close()
+    assert path.read_bytes() == before
+
+
+def test_a_test_file_is_scored_and_one_that_overlaps_is_refused(empty):
+    empty.import_ratings([("a", "x", 2), ("b", "y", 4)])
+    test = [("a", "y", 4), ("new", "x", 1), ("b", "unseen", 3)]
+    assert empty.evaluate("global-mean", test=test)[0].mae == pytest.approx((1 + 2 + 0) / 3)
+    with pytest.raises(RecsqlError, match="1 of the test ratings.*user b, item y"):
+        empty.evaluate("bias", test=[*test, ("b", "y", 5)])
+
+
+def test_a_report_never_overwrites_the_database(example, path):
+    with pytest.raises(RecsqlError, match="would overwrite"):
+        example.evaluate("bias", report=path)
+
+
+@pytest.mark.parametrize("goal", ["ranking", "rating"])
+def test_tune_stores_a_winner_that_its_command_reproduces(empty, run, tmp_path, goal):
+    empty.import_ratings(DATASETS["stars"])
+    found = empty.tune(goal, trials=8, seed=3, use=True, report=tmp_path / "report.html")
+    assert {"popular", "bias"} <= {trial.spec for trial in found.leaderboard}
+    assert "<img" in (tmp_path / "report.html").read_text()
+    status = empty.status()
+    assert (status.model if goal == "ranking" else status.predictor) == "tuned"
+    tuned = empty.recommend(1, model="tuned")
+    empty.drop("tuned")
+    run(*shlex.split(found.command)[1:])
+    assert empty.recommend(1, model="tuned") == tuned
