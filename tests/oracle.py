@@ -1,9 +1,10 @@
-"""`distance` in a few lines of plain Python, sharing nothing with recsql, and some ratings."""
+"""The built-in models in plain Python, sharing nothing with recsql, and some ratings."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import permutations
 from pathlib import Path
+from statistics import fmean, pvariance
 
 from hypothesis import strategies as st
 
@@ -52,8 +53,52 @@ def top(rows, user, n=10):
             score = sum(r / (1 + x) for _, x, r in terms) / sum(1 / (1 + x) for _, x, _ in terms)
             scored.append((item, score, sum(count for count, _, _ in terms)))
 
-    def order(entry):
-        item, score, support = entry
-        return -round(score, 9), -support, not item.isdigit(), item.isdigit() and int(item), item
+    return best_first(scored)[:n]
 
-    return sorted(scored, key=order)[:n]
+
+def id_order(id_):
+    return not id_.isdigit(), id_.isdigit() and int(id_), id_
+
+
+def best_first(scored):
+    return sorted(scored, key=lambda entry: (-round(entry[1], 9), -entry[2], id_order(entry[0])))
+
+
+def affinities(rows):
+    """(source, item) -> (weight, co-raters)"""
+    n, v = Counter(item for _, item, _ in rows), pvariance([rating for *_, rating in rows])
+    return {
+        (j, i): (c / n[j] * c / (c + (n[i] - c) / 4) * c / (c + (v and s / v)) * c / (c + 10), c)
+        for (j, i), (c, s) in pairs(rows).items()
+        if c > 1 or n[j] * len(rows) <= 2000 * len(by_user(rows))
+    }
+
+
+def affinity_top(rows, user, times=None):
+    """(item, score, support), best first. `times` has those of the user's items that have one."""
+    values, rated, weights = [r for *_, r in rows], by_user(rows)[user], affinities(rows)
+    mean, v, times = fmean(values), pvariance(values), times or {}
+    best = sorted(rated, key=lambda j: (-rated[j], -times.get(j, -1e18), id_order(j)))[:50]
+    away = {j: rated[j] - mean for j in best}
+    g = {j: 0.5 + d * abs(d) / (2 * (d * d + v)) if v else 1 for j, d in away.items()}
+    scored = []
+    for item in {item for _, item, _ in rows} - set(rated):
+        if terms := [(g[j], *weights[j, item]) for j in best if (j, item) in weights]:
+            score = sum(liking * w for liking, w, _ in terms) / sum(g.values())
+            scored.append((item, score, sum(c for *_, c in terms)))
+    return best_first(scored)
+
+
+def affinity_rating(rows, user, item):
+    values, rated, found = [r for *_, r in rows], by_user(rows)[user], pairs(rows)
+    mean, v = fmean(values), pvariance(values)
+
+    def item_mean(i):
+        own = [rating for _, other, rating in rows if other == i]
+        return (sum(own) + 5 * mean) / (len(own) + 5)
+
+    bias = sum(r - item_mean(j) for j, r in rated.items()) / (len(rated) + 5)
+    shared = {j: found[j, item] for j in rated if (j, item) in found}
+    w = {j: (c / (c + (v and s / v))) ** 3 * c / (c + 25) for j, (c, s) in shared.items()}
+    rest = sum(w[j] * (rated[j] - item_mean(j) - bias) for j in w) / (sum(w.values()) + 0.5)
+    return min(max(item_mean(item) + bias + rest, min(values)), max(values))

@@ -6,12 +6,15 @@ Neither is ever edited.
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from recsql import Recommender
 from recsql.store import migrate
+from tests.checks import assert_totals_are_true
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -48,3 +51,26 @@ def test_it_opens_with_the_same_results_and_stays_live(file, path):
 
 def test_the_current_format_has_its_file():
     assert (RELEASED / f"{migrate.head()}.db").exists()
+
+
+def test_an_upgrade_keeps_what_the_user_named_wrote_and_added(path):
+    shutil.copy(RELEASED / "0001.db", path)
+    with closing(sqlite3.connect(path)) as old:
+        old.executescript(
+            "UPDATE models SET name = 'affinity' WHERE name = 'ordrec';"
+            "UPDATE experiments SET model_a = 'affinity';"
+            "UPDATE assignments SET model = 'affinity' WHERE model = 'ordrec';"
+            "UPDATE state SET default_key = 1;"
+            "INSERT INTO ratings VALUES ('new', 1, 3, 1700000000500);"
+            "INSERT INTO ratings VALUES ('new', 2, 3, '2001-09-09 01:46:40');"
+            "INSERT INTO items VALUES ('unrated', 'Only a title');"
+            "CREATE VIEW mine AS SELECT count(*) FROM similarity"
+        )
+    with Recommender(path) as recommender:
+        assert recommender.experiment_report().arms[0][:2] == ("my-affinity", 1)
+        assert recommender.status().automatic and recommender.check() == []
+        assert [row.rated_at for row in recommender.export()][-2:] == [1700000000.5, 1e9]
+        assert recommender.similar("only a title") == []
+        assert recommender.sql("SELECT * FROM mine").rows == [(30,)]
+    with closing(sqlite3.connect(path)) as client:
+        assert_totals_are_true(client)

@@ -24,6 +24,7 @@ def lists(
         return chain.from_iterable(_ranked(each, request) for each in scored)
     subject = request.subject
     model = store.models.find(request.model, subject.user_id)
+    memory.release_dropped(store, model)
     entries = _best(store, request, subject, model, memory)
     popular = partial(store.scores.top, model, subject, request.n, request.wanted, popular=True)
     return _ranked(Scored(subject.user_id, model.name, entries, popular), request)

@@ -37,8 +37,6 @@ class Memory:
     def get(self, store: Store, model: ModelInfo) -> LoadedModel | None:
         """None also while another thread loads, since SQL answers sooner than waiting would."""
         use = self._use(model)
-        if len(self._uses) > 1:
-            self.release_dropped(store)
         pays = use.seconds > SECONDS_IN_SQL and use.lists >= LISTS_IN_SQL
         due = pays if self._wanted is None else self._wanted
         if due and not use.loaded and self._loading.acquire(blocking=False):
@@ -58,11 +56,11 @@ class Memory:
         use.seconds += time.perf_counter() - began
         use.lists += 1
 
-    def release_dropped(self, store: Store) -> None:
+    def release_dropped(self, store: Store, in_use: ModelInfo | None = None) -> None:
         """Let go of the models that any program has dropped or trained again."""
-        if self._uses:
+        if self._uses.keys() - {in_use and in_use.version}:
             for version in self._uses.keys() - store.models.versions():
                 self._uses.pop(version, None)
 
     def _use(self, model: ModelInfo) -> _Use:
-        return self._uses.setdefault((model.key, model.trained_at), _Use())
+        return self._uses.setdefault(model.version, _Use())

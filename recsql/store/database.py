@@ -12,9 +12,9 @@ from typing import Any, ClassVar
 from sqlalchemy import Connection, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from recsql.errors import InputError, NotFoundError, RecsqlError, ResourceError
+from recsql.errors import BusyError, InputError, NotFoundError, RecsqlError, ResourceError
 from recsql.remedies import call, option
-from recsql.store import definitions, failures, migrate
+from recsql.store import definitions, failures, migrate, statistics
 from recsql.store.catalogue import TitleCache
 from recsql.store.transaction import Store
 
@@ -71,6 +71,7 @@ class Database:
         # A new file has nothing for others to read yet, and without the write-ahead log its first
         # import is written once, not twice.
         new = self._prepare(create)
+        self._delete_statistics()
         self._wrote = True
         try:
             with self._transaction(None) as connection:
@@ -159,6 +160,7 @@ class Database:
                 self._use_write_ahead_log()  # a backup made by VACUUM INTO has it off
             if not current:
                 self._upgrade()
+            self._delete_statistics()
             self._ready = True
             return revision is None
 
@@ -186,6 +188,16 @@ class Database:
                 definitions.drop(connection)
                 migrate.upgrade(connection)
             definitions.create(connection)
+
+    def _delete_statistics(self) -> None:
+        """Unless another program is writing: a reader must not wait for this."""
+        with suppress(BusyError), self._transaction(None) as connection:
+            if not statistics.are_present(connection):
+                return
+            with self._waiting(connection, 0):
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            statistics.delete(connection)
+        self._engine.dispose()  # that connection would go on using them
 
     def _use_write_ahead_log(self) -> None:
         """Let readers go on during a write. SQLite does not always wait for this lock by itself."""

@@ -31,6 +31,10 @@ class ModelInfo(NamedTuple):
     pairs_stored: bool
 
     @property
+    def version(self) -> tuple[int, float | None]:
+        return self.key, self.trained_at
+
+    @property
     def reads_pairs(self) -> bool:
         return any(shape in self.shapes for shape in BUILT_IN)
 
@@ -73,7 +77,7 @@ class Models:
         return {model.name: model.spec for model in self.listed()}
 
     def versions(self) -> set[tuple[int, float | None]]:
-        """Each model's key and the time of its training."""
+        """The `version` of every model."""
         query = select(models.c.model_key, models.c.trained_at)
         return set(map(tuple, self._connection.execute(query)))
 

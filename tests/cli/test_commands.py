@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from recsql.cli import cli
+from recsql.cli.output import places_for
 from tests import oracle
 from tests.oracle import EXAMPLE, ROOT
 
@@ -159,6 +160,35 @@ def test_rate_takes_negative_ratings_and_predict_takes_a_file(run, example):
     assert run("rate", "new", "Paper Boats", "-3").stdout == "User new rated item 2: -3.\n"
     result = run("predict", "--pairs", "-", "--format", "json", stdin="user,item\nnew,1\nnew,2\n")
     assert [row["score"] for row in rows_of(result)] == [pytest.approx(-3), None]
+
+
+def test_predict_counts_unknown_ids_and_goes_on(run, example):
+    result = run("predict", "--pairs", "-", "--format", "json", stdin="user,item\n9,1\n7,6\n7,9\n")
+    assert [row["score"] for row in rows_of(result)] == [None, pytest.approx(3.183, abs=1e-3), None]
+    assert "No score for 2 of 3" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("scores", "places"),
+    [
+        ([], 3),
+        ([4.5, 0.0001], 3),
+        ([0.5, 0.25], 3),
+        ([0.012], 4),
+        ([0.00123, 0.001231], 6),
+        ([1e-30], 9),
+    ],
+)
+def test_small_scores_get_more_places(scores, places):
+    assert places_for(scores) == places
+
+
+def test_text_tells_small_scores_apart(run, empty):
+    empty.import_ratings(oracle.random_ratings(100, 300, 10))
+    shown = [line.split()[1] for line in run("recommend", 1).stdout.splitlines()[1:-1]]
+    scores = [row.score for row in empty.recommend(1)]
+    assert max(scores) < 0.01 and len(set(shown)) == len({round(score, 9) for score in scores})
+    assert [*map(float, shown)] == pytest.approx(scores, rel=0.01)
 
 
 def test_check_fails_on_damage(run, example, client):

@@ -1,8 +1,10 @@
+import subprocess
+
 import pytest
 
 from recsql import NotFoundError, RecsqlError
 from recsql.serving import predictions
-from recsql.store import BUILT_IN
+from recsql.store import BUILT_IN, database
 from tests import oracle
 from tests.checks import assert_same_list, entries
 from tests.datasets import DATASETS
@@ -145,6 +147,23 @@ def test_many_predictions_by_arrays_equal_few_by_sql(empty, monkeypatch, spec):
     assert [row.score for row in empty.predict_pairs(pairs, model=name)] == pytest.approx(few)
 
 
+def is_on_disk(text, path):
+    """Asked of another process: closing the file here would drop this one's locks."""
+    return subprocess.run(["grep", "-rq", text, path.parent]).returncode == 0
+
+
+def test_what_a_reader_kept_in_the_log_is_cleared_once_it_ends(example, path, client, monkeypatch):
+    monkeypatch.setattr(database, "READER_WAIT", 0)
+    example.rate("Secret-Name", 1, 3)
+    client.execute("BEGIN")
+    client.execute("SELECT * FROM ratings").fetchall()
+    example.forget("Secret-Name")
+    assert is_on_disk("Secret-Name", path)
+    client.execute("COMMIT")
+    example.recommend(7)
+    assert not is_on_disk("Secret-Name", path)
+
+
 def test_forgetting_a_user_leaves_no_trace_in_the_file(example, path, client):
     example.import_ratings([("Secret-Name", str(item), 6 - item) for item in range(1, 7)])
     for name in ("user-knn", "ordrec"):
@@ -154,8 +173,7 @@ def test_forgetting_a_user_leaves_no_trace_in_the_file(example, path, client):
     example.log_event("Secret-Name", 1)
     (key,) = client.execute("SELECT user_key FROM user_keys WHERE user_id GLOB 'S*'").fetchone()
     assert example.forget("Secret-Name") == 6
-    example.close()
-    assert all(b"Secret-Name" not in file.read_bytes() for file in path.parent.iterdir())
+    assert not is_on_disk("Secret-Name", path)
     columns = client.execute(
         "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
         " WHERE t.type = 'table' AND c.name IN ('user_key', 'neighbor_key')"

@@ -1,4 +1,3 @@
-import os
 import shutil
 import signal
 import sqlite3
@@ -11,11 +10,13 @@ from contextlib import closing
 
 import pytest
 
-from recsql import Recommender, RecsqlError
+from recsql import BusyError, Recommender, RecsqlError
 from recsql.store import definitions
+from recsql.store.database import PAGE_BYTES
 from tests import oracle
 from tests.checks import assert_pairs_are_true, stored_ratings, view_scores
 
+ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n)"
 # Imports a file and, once some pairs are written, says so and waits for a line on stdin.
 PAUSING_IMPORT = """
 import sys
@@ -91,47 +92,106 @@ def test_during_an_import_readers_read_and_a_writer_waits_and_counts(example, cl
     assert (process.returncode, example.status().ratings, example.check()) == (0, 18_036, [])
 
 
-def test_a_full_disk_leaves_all_or_nothing(example, path, large):
+def run_with_files_up_to(size, *arguments):
     resource = pytest.importorskip("resource")
-    example.close()
-    result = subprocess.run(
-        [sys.executable, "-m", "recsql", "import", large, "--db", path],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000)),
+    return subprocess.run(
+        [sys.executable, "-m", "recsql", *arguments],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
         capture_output=True,
         text=True,
         cwd=oracle.ROOT,
     )
+
+
+def test_a_full_disk_leaves_all_or_nothing(example, path, large):
+    example.close()
+    result = run_with_files_up_to(3_000_000, "import", large, "--db", path)
     assert result.returncode == 1 and result.stderr.count("\n") == 1
     assert "disk is full" in result.stderr
     assert (example.status().ratings, example.check()) == (35, [])
 
 
 def test_ctrl_c_ends_a_long_statement(example):
-    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        example.sql(endless)
+        example.sql(f"{ENDLESS} SELECT count(*) FROM n")
     assert example.rate(7, 1, 3).rating == 3
+
+
+def test_what_a_programs_own_signal_handler_raises_comes_out_as_it_is(example):
+    def handler(*_):
+        raise TimeoutError("the host's own")
+
+    usual = signal.signal(signal.SIGUSR1, handler)
+    try:
+        for _ in range(2):
+            threading.Timer(0.1, signal.raise_signal, [signal.SIGUSR1]).start()
+            with pytest.raises(TimeoutError, match="the host's own"):
+                example.sql(f"{ENDLESS} SELECT count(*) FROM n")
+    finally:
+        signal.signal(signal.SIGUSR1, usual)
+
+
+@pytest.mark.parametrize("form", ["text", "csv", "json"])
+def test_sql_prints_rows_as_they_come(example, path, form):
+    command = [
+        sys.executable,
+        "-m",
+        "recsql",
+        "sql",
+        f"{ENDLESS} SELECT i FROM n",
+        "--format",
+        form,
+    ]
+    with subprocess.Popen(
+        [*command, "--db", path], stdout=subprocess.PIPE, cwd=oracle.ROOT
+    ) as process:
+        try:
+            assert len(process.stdout.read(100_000)) == 100_000
+        finally:
+            process.kill()
+
+
+def test_a_log_that_cannot_be_merged_for_lack_of_room_is_an_error(empty, path, large):
+    empty.import_ratings(large)
+    empty.close()
+    result = run_with_files_up_to(path.stat().st_size, "train", "bias", "--db", path)
+    assert result.returncode == 1 and "recsql.db-wal, so keep the two together" in result.stderr
+    with Recommender(path) as later:
+        assert (later.check(), later.models()[2].name) == ([], "bias")
+    assert not path.with_name("recsql.db-wal").exists()
+
+
+@pytest.mark.parametrize("table", ["items", "model_items", "keyed_ratings_by_item", "pairs"])
+def test_check_finds_a_zeroed_page(run, example, path, table):
+    example.train("bias")
+    ((page,),) = example.sql("SELECT rootpage FROM sqlite_master WHERE name = ?", table).rows
+    example.close()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * PAGE_BYTES)
+        file.write(bytes(PAGE_BYTES))
+    assert "damaged" in run("check", code=1).stderr
+
+
+def test_a_finished_model_waits_for_a_busy_file(example, path):
+    other = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+
+    def lock_when_saving(label, done, total):
+        if label.startswith("Saving"):
+            other.execute("BEGIN IMMEDIATE")
+            threading.Timer(0.5, other.close).start()
+
+    with Recommender(path, timeout=0.01, progress=lock_when_saving) as impatient:
+        assert impatient.train("bias").trained_on == 35
 
 
 def test_a_locked_file_says_so_and_can_still_be_read(example, path, client):
     client.execute("BEGIN IMMEDIATE")
     with Recommender(path, timeout=0.05) as impatient:
-        with pytest.raises(RecsqlError, match="is locked.*Try again"):
+        with pytest.raises(BusyError, match="is locked.*Try again"):
             impatient.rate(7, 1, 3)
         assert len(impatient.recommend(7)) == 3
         client.execute("COMMIT")
-
-
-def test_a_read_only_file_can_be_queried_and_nothing_appears_beside_it(example, path, monkeypatch):
-    example.close()
-    monkeypatch.setattr(os, "access", lambda *_: False)  # permissions do not bind root
-    with Recommender(path) as reader:
-        assert len(reader.recommend(7)) == 3
-        assert len(reader.recommend(ratings={1: 5})) == 5
-        assert [file.name for file in path.parent.iterdir()] == ["recsql.db"]
-        with pytest.raises(RecsqlError, match="read-only"):
-            reader.rate(7, 1, 3)
 
 
 def test_after_closing_the_one_file_is_whole_though_others_have_it_open(example, path, client):

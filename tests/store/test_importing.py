@@ -86,3 +86,28 @@ def test_an_import_that_passes_the_limit_drops_the_pairs_and_keeps_the_ratings(e
     summary = example.import_ratings([("heavy", str(item), 3) for item in range(5000)])
     assert summary.added == 5000 and "max_pairs" in summary.notes[-1]
     assert example.status().pairs is None
+
+
+@pytest.mark.parametrize("rebuilt", [False, True])
+def test_forgetting_a_user_with_a_huge_rating_leaves_true_pairs(
+    example, client, monkeypatch, rebuilt
+):
+    monkeypatch.setattr(batch, "CHANGED_TERM", 1e12 * rebuilt)
+    example.import_ratings([("odd", 1, 1e9), ("odd", 2, 0.1), ("odd", "own", 2)])
+    assert example.forget("odd") == 3
+    assert_pairs_are_true(client)
+    assert_totals_are_true(client)
+
+
+def test_a_batch_writes_each_pair_once(empty, client):
+    empty.import_ratings(oracle.random_ratings(300, 200, 40))
+    client.executescript(
+        "CREATE TABLE writes AS SELECT 0 AS n;"
+        + "".join(
+            f"CREATE TRIGGER count_{verb} AFTER {verb} ON pairs"
+            " BEGIN UPDATE writes SET n = n + 1; END;"
+            for verb in ("INSERT", "UPDATE")
+        )
+    )
+    empty.import_ratings([(f"new{user}", item, user) for user in range(5) for item in range(1, 21)])
+    assert client.execute("SELECT n FROM writes").fetchone() == (20 * 19,)

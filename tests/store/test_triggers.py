@@ -119,3 +119,24 @@ def test_a_write_costs_the_same_however_many_others_there_are(example, client):
     few = steps(client, write)
     example.import_ratings(oracle.random_ratings(400, 100, 10))
     assert steps(client, write) < 1.2 * few
+
+
+@pytest.mark.parametrize("per_second", [1, 1000, 10**6, 10**9])
+def test_a_time_in_any_unit_is_stored_as_seconds(example, client, per_second):
+    example.start_experiment("distance", "affinity", users=10)
+    time = 1_700_000_000 * per_second
+    client.execute("INSERT INTO ratings VALUES (7, 1, 3, ?)", (time,))
+    client.execute("UPDATE ratings SET rated_at = ? WHERE user_id = 7 AND item_id = 2", (time,))
+    client.execute("INSERT INTO exposures VALUES (7, ?)", (time,))
+    client.execute("INSERT INTO events (user_id, acted_at) VALUES (7, ?)", (time,))
+    stored = client.execute(
+        "SELECT rated_at FROM ratings WHERE rated_at UNION ALL SELECT exposed_at FROM exposures"
+        " UNION ALL SELECT exposed_at FROM assignments UNION ALL SELECT acted_at FROM events"
+    )
+    assert stored.fetchall() == [(1_700_000_000,)] * 5
+
+
+def test_a_title_or_tag_under_an_id_bound_as_a_float_is_refused(example, client):
+    for table in ("items", "item_tags"):
+        with pytest.raises(sqlite3.IntegrityError, match="bind ids as strings"):
+            client.execute(f"INSERT INTO {table} VALUES (?, 'x')", (1.0,))

@@ -1,4 +1,5 @@
 import shlex
+from dataclasses import replace
 
 import pytest
 
@@ -116,3 +117,13 @@ def test_tune_stores_a_winner_that_its_command_reproduces(empty, run, tmp_path, 
     empty.drop("tuned")
     run(*shlex.split(found.command)[1:])
     assert empty.recommend(1, model="tuned") == tuned
+
+
+def test_evaluate_sees_the_same_tags_whether_or_not_a_model_was_trained(empty, client):
+    empty.import_ratings(DATASETS["stars"])
+    client.execute("INSERT INTO item_tags VALUES ('fresh', 'x'), (1, 'x'), (2, 'x'), (3, 'y')")
+    before = empty.evaluate("graph", holdout=0.3)[0]
+    empty.train("bias")
+    assert (
+        replace(empty.evaluate("graph", holdout=0.3)[0], fit_seconds=before.fit_seconds) == before
+    )

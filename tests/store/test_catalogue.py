@@ -1,0 +1,99 @@
+"""What a write takes an item's name to mean."""
+
+import pytest
+
+from recsql import InputError, NotFoundError, RecsqlError
+from recsql.core import titles
+from tests import oracle
+from tests.checks import stored_ratings
+
+
+@pytest.fixture
+def films(example, client):
+    client.execute("UPDATE items SET title = '300 (2006)' WHERE item_id = 2")
+    client.execute("UPDATE items SET title = 'Heat' WHERE item_id = 4")
+    return example
+
+
+@pytest.mark.parametrize("number", [300, "300"])
+def test_a_number_is_an_id_and_never_a_title(films, client, number):
+    with pytest.raises(NotFoundError, match="has not rated item 300"):
+        films.forget(7, number)
+    assert films.rate(7, number, 1).item_id == "300"
+    assert {("7", "2", 4.5), ("7", "300", 1)} <= set(stored_ratings(client))
+
+
+@pytest.mark.parametrize(
+    ("name", "item_id"), [("300 (2006)", "2"), ("heat", "4"), ("sku-9", "sku-9"), ("new", "new")]
+)
+def test_a_title_finds_its_item_and_an_id_is_new(films, name, item_id):
+    assert films.rate(7, name, 1).item_id == item_id
+
+
+@pytest.mark.parametrize("name", ["Some Other Film", "Casablanca", "lighthose-keeper"])
+def test_a_title_that_matches_nothing_makes_no_item(films, name):
+    with pytest.raises(NotFoundError, match="No item has the id or title.*import_items"):
+        films.rate(7, name, 1)
+    assert films.status().items == 6
+
+
+def test_nor_does_it_among_many_ids_that_have_no_titles(empty):
+    empty.import_ratings(oracle.random_ratings(30, 150, 20))
+    with pytest.raises(NotFoundError):
+        empty.rate(1, "Star Wars", 4)
+
+
+def test_where_ids_are_words_any_words_are_ids_unless_they_are_a_title(empty):
+    for name in ("tea", "Earl Grey", "Jam"):
+        assert empty.rate("ann", name, 1).item_id == name
+    empty.import_items([{"item": "tea", "title": "Sencha"}])
+    with pytest.raises(InputError, match="new id or the title of item tea"):
+        empty.rate("ann", "sencha", 5)
+    with pytest.raises(NotFoundError, match="Did you mean Jam"):
+        empty.rate("ann", "JAM", 5)
+    empty.import_items([{"item": "JAM", "title": "Another"}])
+    assert empty.rate("ann", "JAM", 5).item_id == "JAM"
+
+
+def test_titles_are_indexed_once_and_never_under_the_lock(films, client, monkeypatch):
+    made, index = [], titles.TitleIndex.__init__
+
+    def noted(self, given):
+        client.executescript("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE; COMMIT")
+        made.append(index(self, given))
+
+    monkeypatch.setattr(titles.TitleIndex, "__init__", noted)
+    films.rate(7, 301, 1)
+    assert not made
+    films.rate(7, "sku-9", 1)
+    films.recommend(7, exclude=["heat", "salt and stone"])
+    assert len(made) == 1
+    for change in ("UPDATE items SET title = 'Cold' WHERE item_id = 4", "DELETE FROM items"):
+        client.execute(change)
+        with pytest.raises(NotFoundError):
+            films.similar("heat" if "Cold" in change else "cold")
+
+
+@pytest.mark.parametrize(
+    ("rating", "accepted"), [(50, False), (5.5, False), (-1, False), (0, True), (5, True)]
+)
+def test_a_rating_off_a_settled_scale_is_refused(empty, rating, accepted):
+    empty.import_ratings(oracle.random_ratings(30, 20, 10))
+    try:
+        assert empty.rate(1, 1, rating) and accepted
+    except RecsqlError as error:
+        assert not accepted and "run from 0.5 to 5" in str(error)
+
+
+@pytest.mark.parametrize(
+    "count", [lambda n: 1, lambda n: 1 + 500 // (n + 1)], ids=["likes", "plays"]
+)
+def test_counts_have_no_top(empty, count):
+    empty.import_ratings([(n % 30, n, count(n)) for n in range(300)])
+    assert empty.rate(1, 1, 9000).rating == 9000
+
+
+def test_an_id_that_starts_with_a_dash_is_rated(run, example):
+    assert run("rate", 7, "-Ahx9", 4).stdout == "User 7 rated item -Ahx9: 4.\n"
+    assert run("rate", "-h", 1, 4).stdout == "User -h rated item 1: 4.\n"
+    assert "Usage:" in run("rate", "-h").stdout
