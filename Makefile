@@ -12,9 +12,11 @@ demo: .venv/has-recsql
 test: .venv/has-test
 	$(BIN)/pytest
 
-# Two versions of Numba would overwrite each other's cache.
+# The slowest tests of our own logic are left out. Two versions of Numba would overwrite
+# each other's cache.
 test-lowest: $(LOWEST)/ready
-	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/pytest
+	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/pytest \
+		-k 'not (test_benchmarks or test_docs or extreme_ratings or one_time_in_twenty)'
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
