@@ -22,6 +22,7 @@ lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 .venv/has-recsql: pyproject.toml
 	$(PYTHON) -m venv .venv
