@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from sqlalchemy import Connection, CursorResult, column, func, select, table
 
+from recsql.core.size import Size
 from recsql.progress import Progress
 from recsql.resources import sql
 from recsql.store import definitions, derived
@@ -16,12 +17,14 @@ from recsql.store.schema import totals
 # Costs in microseconds, measured on two cores. Only their ratios matter.
 TRIGGERED_RATING = 60
 RECOUNTED_RATING = 1
-CHANGED_TERM = 3
+CHANGED_TERM = 4
+REMOVED_TERM = 0.6
 REBUILT_JOINED_ROW = 0.01
-REBUILT_PAIR = 0.25
+REBUILT_PAIR = 0.3
 NOT_WORTH_WEIGHING = 200_000  # measuring the whole file could cost more
 
 incoming = table("incoming", *map(column, ("user_key", "item_key", "rating", "rated_at", "fate")))
+_LEAVING = table("leaving", column("item_key"), column("rating"))
 
 
 @dataclass
@@ -32,12 +35,6 @@ class Batch:
 
     def __post_init__(self) -> None:
         self._run("create_incoming")
-
-    @classmethod
-    def removing(cls, connection: Connection, user_key: int) -> Self:
-        batch = cls(connection)
-        batch._run("add_user", user_key=user_key)
-        return batch
 
     def judge(self, replace: bool) -> None:
         """Compare the incoming ratings with those stored. With `replace`, all others are to go."""
@@ -52,11 +49,14 @@ class Batch:
         fates = Counter(dict(connection.execute(by_fate).all()))
         writes = fates["added"] + fates["changed"] + fates["removed"]
         was_stored = definitions.pairs_are_stored(connection)
-        cost = CHANGED_TERM * self._run("count_terms").scalar_one() if was_stored else 0
-        in_place = was_stored and (cost <= NOT_WORTH_WEIGHING or cost <= self._rebuilding_cost())
+        terms = self._run("count_terms").scalar_one() if was_stored else 0
+        cost = self._cost(terms)
+        in_place = was_stored and (
+            cost <= NOT_WORTH_WEIGHING or cost <= self._rebuilding_cost(terms)
+        )
         with (
             definitions.suspended(connection, *derived.PAIR_TRIGGERS, "fold_in_user"),
-            self._changing_pairs(in_place),
+            self._changing_pairs() if in_place else nullcontext(),
         ):
             self._write_ratings(fates, writes)
         self._run("fold_in_incoming")
@@ -69,21 +69,26 @@ class Batch:
                 PairTable(connection).replace(size, progress)
         return fates
 
-    def _rebuilding_cost(self) -> float:
-        size = derived.size(self._connection)
+    def _cost(self, terms: float) -> float:
+        return CHANGED_TERM * terms
+
+    def _size_after(self, terms: float) -> Size:
+        return derived.size(self._connection)
+
+    def _rebuilding_cost(self, terms: float) -> float:
+        size = self._size_after(terms)
         of_pairs = REBUILT_JOINED_ROW * size.joined_rows + REBUILT_PAIR * size.most_pairs
         return RECOUNTED_RATING * size.ratings + of_pairs
 
     @contextmanager
-    def _changing_pairs(self, wanted: bool) -> Iterator[None]:
+    def _changing_pairs(self) -> Iterator[None]:
         """Work out the changes from the ratings as they were, and apply them after the block."""
-        if wanted:
-            self._run("create_pair_changes")
+        self._run("create_pair_changes")
         yield
-        if wanted:
+        with derived.without_wiping(self._connection):
             self._run("change_pairs")
             self._run("delete_empty_pairs")
-            self._drop("pair_changes")
+        self._drop("pair_changes")
 
     def _write_ratings(self, fates: Counter[str], writes: int) -> None:
         # Additions go first: a user who had no rating for a moment would lose their factors.
@@ -108,3 +113,29 @@ class Batch:
     def _drop(self, name: str) -> None:
         with derived.without_wiping(self._connection):
             self._connection.exec_driver_sql(f"DROP TABLE temp.{name}")
+
+
+class Removal(Batch):
+    """All of one user's ratings, to be removed. Their terms need no sorting or summing."""
+
+    def __init__(self, connection: Connection, user_key: int) -> None:
+        super().__init__(connection)
+        self._run("add_user", user_key=user_key)
+
+    def _cost(self, terms: float) -> float:
+        return REMOVED_TERM * terms
+
+    def _size_after(self, terms: float) -> Size:
+        size = derived.size(self._connection)
+        return size._replace(joined_rows=size.joined_rows - int(terms))
+
+    @contextmanager
+    def _changing_pairs(self) -> Iterator[None]:
+        ratings = select(incoming.c.item_key, incoming.c.rating)
+        rows = [row._asdict() for row in self._connection.execute(ratings)]
+        self._run("create_leaving")
+        self._connection.execute(_LEAVING.insert(), rows)
+        yield
+        for step in ("delete_lone_pairs", "subtract_leaving"):
+            self._connection.exec_driver_sql(sql(f"batch/{step}"), rows)
+        self._drop("leaving")

@@ -14,7 +14,7 @@ from recsql.progress import Progress
 from recsql.remedies import call
 from recsql.rows import Rating
 from recsql.store import derived, schema
-from recsql.store.batch import Batch
+from recsql.store.batch import Removal
 from recsql.store.schema import item_keys, keyed_ratings, ratings, timed_ratings, user_keys
 
 SCALE_RATINGS = 200  # fewer may not have reached both ends of their scale
@@ -79,7 +79,7 @@ class RatingTable:
         if key is not None:
             run(schema.user_weights.delete().where(schema.user_weights.c.neighbor_key == key))
             # The triggers remove the rest of what the models know, along with the user's key.
-            Batch.removing(self._connection, key).write(progress)
+            Removal(self._connection, key).write(progress)
         logs = schema.exposures, schema.events, schema.assignments
         logged = [run(log.delete().where(log.c.user_id == user_id)).rowcount for log in logs]
         if not count and not any(logged):

@@ -4,8 +4,8 @@ SELECT both_keys >> 32, both_keys & 0xFFFFFFFF, co_raters, sum_sq_diff FROM pair
 ON CONFLICT (item_key, other_key) DO UPDATE SET
     co_raters = co_raters + excluded.co_raters,
     sum_sq_diff = CASE
-        -- Subtracting from a large sum loses digits.
-        WHEN sum_sq_diff >= 1e4 AND excluded.sum_sq_diff < 0 THEN (
+        -- Taking much of a large sum away loses digits.
+        WHEN sum_sq_diff >= 1e6 AND -excluded.sum_sq_diff > sum_sq_diff / 10 THEN (
             SELECT total(sq_diff) FROM co_ratings
             WHERE item_key = excluded.item_key AND other_key = excluded.other_key
         )

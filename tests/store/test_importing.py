@@ -92,9 +92,9 @@ def test_an_import_that_passes_the_limit_drops_the_pairs_and_keeps_the_ratings(e
 def test_forgetting_a_user_with_a_huge_rating_leaves_true_pairs(
     example, client, monkeypatch, rebuilt
 ):
-    monkeypatch.setattr(batch, "CHANGED_TERM", 1e12 * rebuilt)
+    monkeypatch.setattr(batch, "REMOVED_TERM", 1e12 * rebuilt)
     example.import_ratings([("odd", 1, 1e9), ("odd", 2, 0.1), ("odd", "own", 2)])
-    assert example.forget("odd") == 3
+    assert (example.forget(2), example.forget("odd")) == (6, 3)
     assert_pairs_are_true(client)
     assert_totals_are_true(client)
 
