@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from recsql.core.log import Log
 from recsql.core.ratings import Indices, Ratings
 
 
@@ -21,3 +22,5 @@ class Dataset(Ratings):
     item_ids: Sequence[str] = ()
     titles: Mapping[str, str] = field(default_factory=dict)  # by item id
     item_tags: Indices = field(default_factory=lambda: np.empty((0, 2), np.int32))  # (item, tag)
+    log: Log = field(default_factory=Log.empty)
+    totalled: bool = False  # whether the ratings are the log's totals, and not stars
