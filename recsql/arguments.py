@@ -1,6 +1,7 @@
 """Turns what callers pass into the ids, ratings and requests that the layers below take."""
 
 from collections.abc import Iterable, Mapping
+from datetime import UTC, date, datetime, time
 from numbers import Integral
 from os import PathLike
 from typing import Any, Literal, SupportsInt
@@ -15,6 +16,7 @@ Id = str | SupportsInt
 """A user's or an item's id; 7 means "7". An item may also be given by its title."""
 
 Ids = Id | Iterable[Id]
+Time = str | float | date
 Fallback = Literal["popular"] | None
 
 LARGEST_RATING = 1e100
@@ -28,13 +30,37 @@ def as_id(value: object, noun: str) -> str:
     return text
 
 
-def as_rating(value: Any) -> float:
+def as_rating(value: Any, noun: str = "a rating") -> float:
     try:
         if abs(rating := float(value)) <= LARGEST_RATING:
             return rating
     except (TypeError, ValueError, OverflowError):
         pass
-    raise InputError(f'"{value}" cannot be a rating. Give a finite number, such as 4 or 3.5.')
+    raise InputError(f'"{value}" cannot be {noun}. Give a finite number, such as 4 or 3.5.')
+
+
+def as_weights(weights: Mapping[str, Any]) -> dict[str, float]:
+    return {as_id(kind, "a kind"): as_rating(value, "a weight") for kind, value in weights.items()}
+
+
+def as_time(value: Time) -> float:
+    """Unix seconds. A time with no zone is UTC."""
+    try:
+        if isinstance(value, str) and (
+            len(value) == 8 or not value.replace(".", "", 1).isdecimal()
+        ):
+            value = datetime.fromisoformat(value.strip())  # eight digits are a date too
+        if isinstance(value, date):
+            moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        seconds = as_rating(value, "a time")
+    except ValueError:
+        raise InputError(
+            f'"{value}" cannot be a time. Give Unix seconds, or a date such as 2024-01-15 09:30.'
+        ) from None
+    while seconds >= 1e11:  # milliseconds, or finer
+        seconds /= 1000
+    return seconds
 
 
 def as_length(n: int) -> int:

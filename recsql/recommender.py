@@ -14,6 +14,7 @@ from recsql.arguments import (
     Fallback,
     Id,
     Ids,
+    Time,
     as_id,
     as_item,
     as_length,
@@ -22,13 +23,16 @@ from recsql.arguments import (
     as_request,
     as_sources,
     as_subject,
+    as_time,
     as_user,
+    as_weights,
 )
-from recsql.errors import DamagedError
+from recsql.errors import DamagedError, InputError, NotFoundError
 from recsql.progress import Progress, silent
 from recsql.readers import ReadOptions, Source
 from recsql.remedies import call
 from recsql.rows import (
+    Event,
     ImportSummary,
     ItemsSummary,
     Neighbor,
@@ -57,8 +61,8 @@ File = str | os.PathLike[str]
 class Recommender:
     """A recommender in the SQLite file at `path`. One instance can serve many threads.
 
-    Only `import_ratings`, `import_items` and `rate` create the file. A write waits up to `timeout`
-    seconds for another program's. Whatever the caller can mend raises `RecsqlError`.
+    Only what adds ratings, events, items or weights creates the file. A write waits up to
+    `timeout` seconds for another program's. Whatever can be mended raises `RecsqlError`.
 
     `in_memory` loads each trained model for its first list, or never; by default, once that pays.
 
@@ -90,15 +94,24 @@ class Recommender:
     # Ratings in and out
 
     def import_ratings(
-        self, *sources: Source, replace: bool = False, max_pairs: int | None = None, **options: Any
+        self,
+        *sources: Source,
+        replace: bool = False,
+        max_pairs: int | None = None,
+        weight: Mapping[str, float] = {},
+        **options: Any,
     ) -> ImportSummary:
-        """Add ratings from files, data frames or rows, all or none. See `ReadOptions`."""
+        """Add ratings or a log from files, data frames or rows, all or none. See `ReadOptions`."""
         from recsql.training.starter import stand_in_for_pairs
 
-        given = as_sources(sources), as_options(options)
-        read = readers.read_ratings(*given, self._titles, self._progress)
+        weights, given = as_weights(weight), as_options(options)
+        given = replaced(given, events=given.events or bool(weights))
+        read = readers.read(as_sources(sources), given, self._titles, self._progress)
         with self._database.writing(create=True) as store:
-            done = store.importer.add(read, replace, max_pairs, self._progress)
+            if isinstance(read, readers.LogRead):
+                done = store.importer.add_log(read, weights, replace, max_pairs, self._progress)
+            else:
+                done = store.importer.add_ratings(read, replace, max_pairs, self._progress)
         notes = done.notes + stand_in_for_pairs(self._database, self._progress)
         with self._database.reading() as store:
             model, automatic = store.models.find(None).name, store.models.are_automatic()
@@ -130,8 +143,49 @@ class Recommender:
         with self._database.writing(erasing=True) as store:
             if item_id is None:
                 return store.ratings.forget_user(user_id, self._progress)
-            store.ratings.forget(user_id, item_id)
-            return 1
+            return store.ratings.forget(user_id, item_id)
+
+    # The log
+
+    def log_event(
+        self,
+        user: Id | None,
+        item: Id | None = None,
+        *,
+        kind: str | None = None,
+        amount: float = 1,
+        basket: Id | None = None,
+        time: Time | None = None,
+    ) -> Event:
+        """Note that a user, or with None a guest, acted. By default that was just now."""
+        event = Event(
+            None if user is None else as_id(user, "a user"),
+            None if item is None else self._id_to_write(item, logging=True),
+            None if time is None else as_time(time),
+            None if kind is None else as_id(kind, "a kind"),
+            as_rating(amount, "an amount"),
+            None if basket is None else as_id(basket, "a basket"),
+        )
+        with self._database.writing(create=True) as store:
+            return store.events.add(event)
+
+    def export_events(self) -> Iterator[Event]:
+        """Every event, in the order stored."""
+        with self._database.reading() as store:
+            yield from store.events.export()
+
+    def weights(self) -> dict[str, float]:
+        """What an event of each kind counts for."""
+        with self._database.reading() as store:
+            return store.events.weights()
+
+    def set_weights(self, weights: Mapping[str, float] = {}, /, **more_weights: float) -> None:
+        """Set what kinds count for, and total the log again. Stored stars are left alone."""
+        given = as_weights({**weights, **more_weights})
+        with self._database.writing(create=True) as store, store.events.held():
+            store.events.set_weights(given)
+            store.events.start_totalling()
+            store.events.retotal(self._progress)
 
     # Lists and scores
 
@@ -273,22 +327,21 @@ class Recommender:
 
     # Experiments
 
-    def start_experiment(self, a: str, b: str, *, users: int, seed: int | None = None) -> None:
-        """Split exposed users evenly between two stored models, planning for `users` in all."""
+    def start_experiment(
+        self, a: str, b: str, *, users: int, seed: int | None = None, goal: str | None = None
+    ) -> None:
+        """Split exposed users evenly between two stored models, planning for `users` in all.
+
+        With a `goal`, only events of that kind convert.
+        """
         with self._database.writing() as store:
-            store.experiments.start(a, b, users, seed)
+            store.experiments.start(a, b, users, seed, goal)
 
     def log_exposure(self, user: Id) -> str:
         """Note that a user is about to see a list. Returns the model that serves them."""
         with self._database.writing() as store:
             store.experiments.log_exposure(user_id := as_id(user, "a user"))
             return store.models.find(None, user_id).name
-
-    def log_event(self, user: Id, item: Id | None = None) -> None:
-        """Note that a user acted, on an item (by id) or not."""
-        item_id = None if item is None else as_id(item, "an item")
-        with self._database.writing() as store:
-            store.experiments.log_event(as_id(user, "a user"), item_id)
 
     def experiment_report(self) -> ExperimentReport:
         """The results of the running experiment, or else of the last."""
@@ -326,7 +379,7 @@ class Recommender:
             with self._database.reading() as store:
                 if damage := store.inspection.damage():
                     return [f"The file is damaged ({damage}). Restore a backup."]
-                fault = store.pairs.check(self._progress)
+                fault = store.events.check() or store.pairs.check(self._progress)
         except DamagedError as error:
             return [str(error)]
         return [f"{fault} Run {call('rebuild')}."] if fault else []
@@ -355,10 +408,17 @@ class Recommender:
         with self._database.reading() as store:
             return store.catalogue.titles()
 
-    def _id_to_write(self, item: Id) -> str:
+    def _id_to_write(self, item: Id, logging: bool = False) -> str:
         """Looked up before the write, so that no search of titles holds the lock."""
         name = as_id(item, "an item")
         if not self._database.is_made():
             return name
         with self._database.reading() as store:
-            return store.catalogue.id_to_write(name)
+            try:
+                return store.catalogue.id_to_write(name)
+            except (InputError, NotFoundError):
+                if (
+                    logging and not store.events.are_totalled()
+                ):  # it makes no rating, whatever it is
+                    return name
+                raise

@@ -11,6 +11,15 @@ class Rating(NamedTuple):
     rated_at: float | None  # Unix seconds
 
 
+class Event(NamedTuple):
+    user_id: str | None  # None for a guest
+    item_id: str | None
+    acted_at: float | None  # Unix seconds
+    kind: str | None
+    amount: float | None  # negative for a return
+    basket_id: str | None
+
+
 class Recommendation(NamedTuple):
     user_id: str | None  # None for a visitor
     rank: int
@@ -78,6 +87,9 @@ class Status(NamedTuple):
     experiment: str | None
     automatic: bool  # whether `model` serves because none was chosen
     predictor: str  # the model that `predict` uses
+    events: int
+    totalled: bool  # whether the ratings are the totals of the events
+    unfamiliar: str | None  # the kinds of event that have no weight, and so count for nothing
 
 
 class Table(NamedTuple):
@@ -99,6 +111,10 @@ class ImportSummary:
     notes: list[str]
     model: str = ""  # the one that serves lists now
     automatic: bool = True  # whether that is because none was chosen
+    events: int = 0  # from a log: those that were new
+    guest_events: int = 0  # of those
+    known_events: int = 0  # left out, because the file or another source had them
+    titles: int = 0
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from recsql.cli import experiments, files, lists, models, upkeep
+from recsql.cli import events, experiments, files, lists, models, upkeep
 from recsql.cli.shared import Group, database_option
 
 
@@ -23,7 +23,7 @@ def cli() -> None:
     """
 
 
-for module in (files, lists, models, experiments, upkeep):
+for module in (files, events, lists, models, experiments, upkeep):
     for command in module.COMMANDS:
         cli.add_command(command)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -32,15 +32,16 @@ def experiment() -> None:
 @click.argument("b")
 @click.option("--users", type=int, required=True, help="How many to wait for, in both arms.")
 @click.option("--seed", type=int, help="Makes the assignment repeatable.")
+@click.option("--goal", metavar="KIND", help="Only events of this kind convert.")
 @with_recommender
-def start(recommender: Recommender, a: str, b: str, users: int, seed: int | None) -> None:
+def start(recommender: Recommender, a: str, b: str, users: int, **given: Any) -> None:
     """Split users evenly between models A and B as they are exposed.
 
     \b
     Example:
       recsql experiment start distance item-knn --users 2000
     """
-    recommender.start_experiment(a, b, users=users, seed=seed)
+    recommender.start_experiment(a, b, users=users, **given)
     from_tenth, from_half = detectable(users, 0.1), detectable(users, 0.5)
     say(f"Testing {a} against {b}. Log each list shown in `exposures`, each action in `events`.")
     if from_tenth is None or from_half is None:

@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from recsql.cli.output import print_rows
-from recsql.cli.shared import count, format_option, how_chosen, options, with_recommender
+from recsql.cli.shared import (
+    TakesDashes,
+    as_pairs,
+    count,
+    format_option,
+    how_chosen,
+    options,
+    with_recommender,
+)
 from recsql.cli.terminal import note, say
-from recsql.rows import Rating
+from recsql.rows import Event, Rating
 
 if TYPE_CHECKING:
     from recsql import Recommender
@@ -39,6 +48,15 @@ def column_option(name: str) -> Any:
 @click.command("import")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @options(*map(column_option, ("user", "item", "rating", "time")))
+@click.option("--events", is_flag=True, help="Read a log, even if a column looks like ratings.")
+@options(*map(column_option, ("kind", "amount", "basket", "title")))
+@click.option(
+    "--weight",
+    metavar="KIND=N",
+    multiple=True,
+    callback=as_pairs,
+    help="What a kind of event counts for. Repeatable.",
+)
 @click.option("--drop", metavar="COLUMN", multiple=True, help="A column to ignore. Repeatable.")
 @layout_options
 @click.option("--wide", is_flag=True, help="A matrix: a row a user, a column an item.")
@@ -46,15 +64,16 @@ def column_option(name: str) -> Any:
 @click.option("--missing", metavar="VALUE", multiple=True, help="A rating that means unrated.")
 @click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024.")
 @click.option("--as-user", metavar="ID", help="The file is one person's, with no user column.")
-@click.option("--replace", is_flag=True, help="Remove the ratings that the files lack.")
+@click.option("--replace", is_flag=True, help="Remove the ratings, or events, that the files lack.")
 @max_pairs_option
 @with_recommender
 def import_ratings(recommender: Recommender, files: tuple[str, ...], **given: Any) -> None:
-    """Add ratings from files, all or none. A FILE of - is stdin.
+    """Add ratings or a log from files, all or none. A FILE of - is stdin.
 
     \b
     Example:
       recsql import ratings.csv
+      recsql import orders.csv
       recsql import reviews.xlsx --user Customer --rating Stars
     """
     done = recommender.import_ratings(*files, **given)
@@ -68,6 +87,11 @@ def import_ratings(recommender: Recommender, files: tuple[str, ...], **given: An
     }
     note(*done.notes, f"Lists come from {done.model}, {how_chosen(done.model, done.automatic)}")
     parts = [f"{number:,} {what}" for what, number in others.items() if number]
+    if done.events + done.known_events not in (0, done.added) or done.titles:  # more than likes
+        guests = f" ({done.guest_events:,} by guests)" * bool(done.guest_events)
+        known = f", {done.known_events:,} already stored" * bool(done.known_events)
+        titles = f", {count(done.titles, 'title')}" * bool(done.titles)
+        say(f"{count(done.events, 'event')} added{guests}{known}{titles}.")
     say(", ".join([f"{count(done.added, 'rating')} added", *parts]) + ".")
 
 
@@ -88,18 +112,6 @@ def import_items(recommender: Recommender, file: str, **given: Any) -> None:
     say(f"{count(done.titles, 'title')} and {count(done.tags, 'tag')} stored.")
 
 
-class TakesDashes(click.Command):
-    """Takes -3 for a rating and -Ahx9 for an id, so -h asks for help only when it stands alone."""
-
-    ignore_unknown_options = True
-
-    def get_help_option_names(self, ctx: click.Context) -> list[str]:
-        return ["--help"]
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
-
-
 @click.command(cls=TakesDashes)
 @click.argument("user")
 @click.argument("item")
@@ -112,8 +124,6 @@ def rate(recommender: Recommender, user: str, item: str, rating: Any) -> None:
     Example:
       recsql rate 7 3 4.5
     """
-    if unknown := [text for text in (user, item, rating) if text.startswith("--")]:
-        raise click.NoSuchOption(unknown[0])
     done = recommender.rate(user, item, rating)
     say(f"User {done.user_id} rated item {done.item_id}: {done.rating:.15g}.")
 
@@ -135,18 +145,19 @@ def forget(recommender: Recommender, user: str, item: str | None) -> None:
 
 
 @click.command()
+@click.option("--events", is_flag=True, help="The log, in place of the ratings.")
 @format_option("csv")
 @with_recommender
-def export(recommender: Recommender, form: str) -> None:
-    """Print every rating, in a form that imports back the same.
+def export(recommender: Recommender, events: bool, form: str) -> None:
+    """Print every rating or event, in a form that imports back the same.
 
     \b
     Example:
       recsql export > ratings.csv
     """
-    ratings = recommender.export()
-    first = [*islice(ratings, 1)]  # so that an error comes before any output
-    print_rows(form, Rating._fields, chain(first, ratings))
+    rows: Iterator[Any] = recommender.export_events() if events else recommender.export()
+    first = [*islice(rows, 1)]  # so that an error comes before any output
+    print_rows(form, (Event if events else Rating)._fields, chain(first, rows))
 
 
 COMMANDS = (import_ratings, import_items, rate, forget, export)

@@ -11,6 +11,7 @@ import click
 
 from recsql.cli.output import places_for, print_rows
 from recsql.cli.shared import (
+    as_pairs,
     database_option,
     format_option,
     length_option,
@@ -33,7 +34,12 @@ LIST_COLUMNS = Recommendation._fields[:6]
 @model_option
 @click.option("--all", "everyone", is_flag=True, help="Every user's list.")
 @click.option(
-    "--rating", "given", metavar="ITEM=VALUE", multiple=True, help="A visitor's. Repeatable."
+    "--rating",
+    "given",
+    metavar="ITEM=VALUE",
+    multiple=True,
+    callback=as_pairs,
+    help="A visitor's. Repeatable.",
 )
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Only items with any such tag.")
 @click.option("--exclude", metavar="ITEMS", multiple=True, help="Never these items.")
@@ -47,7 +53,7 @@ def recommend(
     recommender: Recommender,
     users: tuple[str, ...],
     everyone: bool,
-    given: tuple[str, ...],
+    given: dict[str, Any],
     form: str,
     **asked: Any,
 ) -> None:
@@ -64,11 +70,8 @@ def recommend(
     if everyone:
         _print_lists(form, groupby(recommender.recommend_all(**asked), attrgetter("user_id")))
         return
-    if any("=" not in text for text in given):
-        raise click.UsageError("Write --rating as ITEM=VALUE, such as --rating 2=4.5.")
-    visitor: Any = dict(text.rsplit("=", 1) for text in given) or None
     asking: Iterable[str | None] = users or [None]
-    lists = [(user, recommender.recommend(user, ratings=visitor, **asked)) for user in asking]
+    lists = [(user, recommender.recommend(user, ratings=given or None, **asked)) for user in asking]
     _print_lists(form, lists)
     if not all(rows for _, rows in lists):
         remedy = "" if asked["fallback"] else " --fallback popular fills short lists."

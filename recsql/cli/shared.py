@@ -42,6 +42,22 @@ class Group(click.Group):
             bar.clear()
 
 
+class TakesDashes(click.Command):
+    """Takes -3 for a rating and -Ahx9 for an id, so -h asks for help only when it stands alone."""
+
+    ignore_unknown_options = True
+
+    def get_help_option_names(self, ctx: click.Context) -> list[str]:
+        return ["--help"]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        rest = super().parse_args(ctx, ["--help"] if args == ["-h"] else [*args])
+        arguments = [ctx.params[p.name] for p in self.params if isinstance(p, click.Argument)]
+        if "--" not in args and (unknown := [text for text in arguments if text[:2] == "--"]):
+            raise click.NoSuchOption(unknown[0])
+        return rest
+
+
 def _told(error: OSError) -> str:
     place = f"{error.filename}: " if error.filename else ""
     remedy = "Free some space" if error.errno == errno.ENOSPC else "Put that right"
@@ -64,6 +80,13 @@ model_option = click.option("--model", metavar="NAME", help="A stored model, not
 length_option = click.option(
     "-n", type=click.IntRange(min=1), default=10, show_default=True, help="How many to list."
 )
+
+
+def as_pairs(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> Any:
+    """The callback of a parameter whose values are KEY=VALUE."""
+    if any("=" not in text for text in texts):
+        raise click.BadParameter(f"Write it as {parameter.metavar}.")
+    return dict(text.rsplit("=", 1) for text in texts)
 
 
 def format_option(default: str = "text") -> Callable[[Function], Function]:

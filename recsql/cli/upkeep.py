@@ -50,6 +50,10 @@ def status(recommender: Recommender, form: str) -> None:
     lines = {
         "File": f"{found.path} ({found.bytes / 1e6:,.1f} MB)",
         "Ratings": f"{found.ratings:,}{scale}",
+        "Events": f"{found.events:,}{', totalled into the ratings' * found.totalled}"
+        * bool(found.events),
+        "Kinds": found.unfamiliar
+        and f"no weight for {found.unfamiliar}. Run `recsql weights KIND=N`.",
         "Users": f"{found.users:,}",
         "Items": f"{found.items:,} rated, {found.titles:,} with a title",
         "Pairs": unstored if found.pairs is None else f"{found.pairs:,}",

@@ -9,6 +9,7 @@ FLAGS = {"goal": "--for", "k": "-k", "n": "-n", "path": "--db", "timeout": "RECS
 OPPOSITES = {"day_first": "--month-first", "header": "--no-header"}
 COMMANDS = {
     "import_ratings": "import",
+    "set_weights": "weights",
     "start_experiment": "experiment start",
     "stop_experiment": "experiment stop",
 }
@@ -21,6 +22,8 @@ class ShellWording(Wording):
             return OPPOSITES[name]
         if value is True or value is ...:
             return flag
+        if isinstance(value, dict):
+            value = [f"{key}={each}" for key, each in value.items()]
         values = value if isinstance(value, list) else [value]
         return " ".join(f"{flag} {_word(each)}" for each in values)
 

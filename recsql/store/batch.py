@@ -12,7 +12,7 @@ from recsql.core.size import Size
 from recsql.progress import Progress
 from recsql.resources import sql
 from recsql.store import definitions, derived
-from recsql.store.schema import totals
+from recsql.store.schema import state, totals
 
 # Costs in microseconds, measured on two cores. Only their ratios matter.
 TRIGGERED_RATING = 60
@@ -41,6 +41,11 @@ class Batch:
         self._run("judge_incoming", replace=replace)
         if replace:
             self._run("add_outgoing")
+
+    def add_due(self) -> None:
+        """Take in the totals of the stale pairs."""
+        for step in ("key_due", "add_due", "unkey_undue"):
+            self._run(step)
 
     def write(self, progress: Progress, new_limit: bool = False) -> Counter[str]:
         """Write the ratings, leave the pairs current, and count each fate."""
@@ -97,7 +102,8 @@ class Batch:
             steps.append("delete_outgoing")
             mirroring.append("unmirror_outgoing")
         stored = self._connection.execute(select(totals.c.ratings)).scalar_one()
-        if TRIGGERED_RATING * writes <= RECOUNTED_RATING * stored + NOT_WORTH_WEIGHING:
+        adjusts = self._connection.scalar(select(state.c.totalled > state.c.totalling))
+        if adjusts or TRIGGERED_RATING * writes <= RECOUNTED_RATING * stored + NOT_WORTH_WEIGHING:
             for step in steps:
                 self._run(step)
         else:

@@ -41,16 +41,12 @@ class Catalogue:
 
     def add(self, titles: Mapping[str, str], tags: Sequence[tuple[str, str]]) -> None:
         """A new title replaces the old; tags add to those that are there."""
-        run = self._connection.execute
         keys.assign(self._connection, item_keys, sorted({*titles, *(id_ for id_, _ in tags)}))
-        with definitions.suspended(self._connection, "title_after_insert", "tag_after_insert"):
-            if titles:
-                rows = [{"item_id": id_, "title": title} for id_, title in titles.items()]
-                run(items.insert().prefix_with("OR REPLACE"), rows)
-            if tags:
+        add_titles(self._connection, titles, "OR REPLACE")
+        if tags:
+            with definitions.suspended(self._connection, "tag_after_insert"):
                 rows = [{"item_id": id_, "tag": tag} for id_, tag in tags]
-                run(item_tags.insert().prefix_with("OR IGNORE"), rows)
-        run(state.update().values(title_changes=state.c.title_changes + 1))
+                self._connection.execute(item_tags.insert().prefix_with("OR IGNORE"), rows)
 
     def titles(self, ids: Sequence[str] | None = None) -> dict[str, str]:
         return titles_of(self._connection, ids)
@@ -141,6 +137,16 @@ class Catalogue:
     def _near_misses(self, name: str) -> str:
         near = [] if name.isdigit() else self._index().suggest(name)
         return "Did you mean " + " or ".join(f'"{title}"' for title in near) + "? " if near else ""
+
+
+def add_titles(connection: Connection, titles: Mapping[str, str], on_conflict: str) -> int:
+    """For items that have keys. Returns how many titles were written."""
+    if not titles:
+        return 0
+    connection.execute(state.update().values(title_changes=state.c.title_changes + 1))
+    with definitions.suspended(connection, "title_after_insert"):
+        rows = [{"item_id": id_, "title": title} for id_, title in titles.items()]
+        return connection.execute(items.insert().prefix_with(on_conflict), rows).rowcount
 
 
 def titles_of(connection: Connection, ids: Sequence[str] | None = None) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, func, select, tuple_
+from sqlalchemy import Connection, Table, func, select, tuple_
 
 from recsql.core.size import Size
 from recsql.resources import sql
@@ -41,14 +41,27 @@ def max_pairs(connection: Connection) -> int:
 @contextmanager
 def without_triggers(connection: Connection, writes: int) -> Iterator[None]:
     """The block writes `ratings` and their mirror. This then does the triggers' counting."""
-    run = connection.exec_driver_sql
-    index = run("SELECT sql FROM sqlite_master WHERE name = 'keyed_ratings_by_item'").scalar_one()
-    with definitions.suspended(connection, *_RATING_TRIGGERS, *_COUNTING_TRIGGERS):
-        run("DROP INDEX keyed_ratings_by_item")  # sorting once beats inserting at random
+    with (
+        definitions.suspended(connection, *_RATING_TRIGGERS, *_COUNTING_TRIGGERS),
+        without_indexes(connection, keyed_ratings),
+    ):
         yield
-        run(index)
     recount(connection)
     connection.execute(state.update().values(changes=state.c.changes + writes))
+
+
+@contextmanager
+def without_indexes(connection: Connection, table: Table) -> Iterator[None]:
+    """For a block that adds many rows: sorting once beats inserting at random."""
+    run = connection.exec_driver_sql
+    ours = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND name IN (?, ?, ?)"
+    names = tuple(f"{table.name}_by_{order}" for order in ("item", "pair", "time"))
+    indexes = run(ours, names).all()
+    for name, _ in indexes:
+        run(f"DROP INDEX {name}")
+    yield
+    for _, statement in indexes:
+        run(statement)
 
 
 def recount(connection: Connection) -> None:

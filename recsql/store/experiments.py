@@ -10,8 +10,9 @@ from recsql.ab_test import Count, ExperimentReport, judge
 from recsql.errors import InputError, NotFoundError
 from recsql.remedies import call, option
 from recsql.resources import sql
+from recsql.store.events import EventTable
 from recsql.store.models import Models
-from recsql.store.schema import events, experiments, exposures
+from recsql.store.schema import experiments, exposures
 
 COIN_STATES = 2**31 - 1  # the modulus in sql/triggers/assign_arm.sql
 
@@ -20,7 +21,7 @@ COIN_STATES = 2**31 - 1  # the modulus in sql/triggers/assign_arm.sql
 class Experiments:
     _connection: Connection
 
-    def start(self, a: str, b: str, users: int, seed: int | None) -> None:
+    def start(self, a: str, b: str, users: int, seed: int | None, goal: str | None) -> None:
         latest, models = self._latest(), Models(self._connection)
         if latest and latest.stopped_at is None:
             raise InputError(
@@ -35,6 +36,7 @@ class Experiments:
             raise InputError(f"{option('users')} cannot be {users}. Plan for at least 2.")
         coin = Random(seed).randrange(1, COIN_STATES)
         row = {"model_a": a, "model_b": b, "planned_users": int(users), "coin": coin}
+        row["goal"] = goal and EventTable(self._connection).kinds([goal])[goal].usual
         self._connection.execute(experiments.insert(), row)
 
     def stop(self) -> None:
@@ -56,9 +58,6 @@ class Experiments:
 
     def log_exposure(self, user_id: str) -> None:
         self._connection.execute(exposures.insert(), {"user_id": user_id})
-
-    def log_event(self, user_id: str, item_id: str | None) -> None:
-        self._connection.execute(events.insert(), {"user_id": user_id, "item_id": item_id})
 
     def _latest(self) -> Row[Any] | None:
         query = select(experiments).order_by(experiments.c.experiment_key.desc()).limit(1)

@@ -1,81 +1,190 @@
-"""Writes the ratings that a reader has read."""
+"""Writes the ratings, or the log, that a reader has read."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Table, select
 
+from recsql.core.log import Log
+from recsql.core.ratings import Floats, Indices, Offsets
 from recsql.core.size import Size
+from recsql.errors import InputError
 from recsql.progress import Progress
+from recsql.remedies import option
 from recsql.resources import sql
 from recsql.rows import ImportSummary
 from recsql.selfjoin import Triples
-from recsql.store import batch, bulk, definitions, derived, keys
+from recsql.store import batch, bulk, catalogue, definitions, derived, importing_log, keys
+from recsql.store.events import EventTable
 from recsql.store.pairs import PairTable
 from recsql.store.schema import item_keys, keyed_ratings, totals, user_keys
 
 if TYPE_CHECKING:
-    from recsql.readers import RatingsRead
+    from recsql.readers import LogRead, RatingsRead
 
-RATING_BYTES = 50  # besides its ids
+RATING_BYTES, EVENT_BYTES = 50, 60  # besides the ids
 
 
 @dataclass
 class Importer:
+    """Either kind of import leaves the pairs current."""
+
     _connection: Connection
 
-    def add(
+    def add_ratings(
         self, read: RatingsRead, replace: bool, max_pairs: int | None, progress: Progress
     ) -> ImportSummary:
-        """Add the ratings, or with `replace` make them the only ones. The pairs stay current."""
-        connection, pairs = self._connection, PairTable(self._connection)
-        id_bytes = sum(sum(map(len, ids)) / len(ids) for ids in (read.user_ids, read.item_ids))
-        bulk.require_space(connection, int(len(read.values) * (RATING_BYTES + id_bytes)))
-        pairs.set_limit(max_pairs)
-        before, notes = connection.execute(select(totals)).one(), [*read.notes]
-
-        users = np.array(keys.assign(connection, user_keys, read.user_ids), np.int32)[read.users]
-        items = np.array(keys.assign(connection, item_keys, read.item_ids), np.int32)[read.items]
-        rows = {"user_key": users, "item_key": items, "rating": read.values, "rated_at": read.times}
+        """Add the ratings, or with `replace` make them the only ones."""
+        connection, log, notes = self._connection, EventTable(self._connection), [*read.notes]
+        self._prepare(
+            len(read.values) * (RATING_BYTES + _id_bytes(read.user_ids, read.item_ids)), max_pairs
+        )
+        before = connection.execute(select(totals)).one()
+        low, high = read.values.min(), read.values.max()
+        if replace or not before.ratings:
+            log.stop_totalling()
+        elif log.are_totalled() and not low == high == 1:
+            raise InputError(
+                "The stored ratings are totals of events, and these are stars. Nothing was "
+                f"imported. Use another {option('path')}, or {option('replace', True)} to learn "
+                f"from these instead, or {option('events', True)} to count each row as an event."
+            )
+        elif low < before.lowest or high > before.highest:
+            # Stars out of ten among stars out of five would skew every score with no error.
+            notes.append(
+                f"These ratings run from {low:g} to {high:g}, beyond all those stored before. "
+                "If they are on another scale, convert them and import them again."
+            )
         progress("Writing ratings", 0, 0)
-
-        if not before.ratings:
-            # The ratings to come are all known, so the self-join can run while they are written.
-            counts = np.bincount(read.users)
-            size = Size(len(read.values), len(read.item_ids), int(counts @ counts))
-            with pairs.joining(size, ratings=Triples(users, items, read.values)) as join:
-                with (
-                    definitions.suspended(connection, *derived.PAIR_TRIGGERS),
-                    derived.without_triggers(connection, size.ratings),
-                ):
-                    bulk.insert(connection, keyed_ratings, **rows)
-                    connection.exec_driver_sql(sql("batch/fill_ratings"))
-                pairs.store(join, progress)
-            fates = Counter(added=size.ratings)
-        else:
+        users = self._keys(user_keys, read.user_ids)[read.users]
+        items = self._keys(item_keys, read.item_ids)[read.items]
+        if before.ratings:
             changes = batch.Batch(connection)
-            bulk.insert(connection, batch.incoming, **rows)
+            bulk.insert(
+                connection,
+                batch.incoming,
+                user_key=users,
+                item_key=items,
+                rating=read.values,
+                rated_at=read.times,
+            )
             changes.judge(replace)
             fates = changes.write(progress, new_limit=max_pairs is not None)
-            low, high = read.values.min(), read.values.max()
-            if not replace and (low < before.lowest or high > before.highest):
-                # Stars out of ten among stars out of five would skew every score with no error.
-                notes.append(
-                    f"These ratings run from {low:g} to {high:g}, beyond all those stored before. "
-                    "If they are on another scale, convert them and import them again."
-                )
+        else:
+            fates = self._write_first(users, items, read.values, read.times, progress)
+        return _summary(fates, repeated=read.repeated, skipped=read.skipped, notes=notes)
 
-        return ImportSummary(
-            added=fates["added"],
-            changed=fates["changed"],
-            unchanged=fates["unchanged"] + fates["retimed"],
-            older=fates["older"],
-            removed=fates["removed"],
-            repeated=read.repeated,
+    def add_log(
+        self,
+        read: LogRead,
+        weights: Mapping[str, float],
+        replace: bool,
+        max_pairs: int | None,
+        progress: Progress,
+    ) -> ImportSummary:
+        """Add the events that are new, or with `replace` make them the only ones; total them."""
+        connection, log, notes = self._connection, EventTable(self._connection), [*read.notes]
+        id_bytes = 2 * _id_bytes(read.users.texts, read.items.texts)
+        self._prepare(len(read.times) * (EVENT_BYTES + id_bytes), max_pairs)
+        progress("Writing events", 0, 0)
+        with log.held():
+            log.set_weights(weights)
+            weight = importing_log.weights_of(connection, read)
+            # An export may mark a return twice, by its kind and by a minus sign.
+            amounts = np.where((weight < 0) & (not read.is_export), abs(read.amounts), read.amounts)
+            log.start_totalling()
+            if replace:
+                log.empty()
+            first = not connection.scalar(select(totals.c.ratings)) and log.is_empty()
+            items = self._keys(item_keys, read.items.texts)
+            new = importing_log.add_events(connection, read, amounts, stale=not first)
+            if first:
+                fates = self._total_first(read, weight * amounts, new, items, progress)
+            else:
+                fates = log.retotal(progress, new_limit=max_pairs is not None)
+        if not log.are_totalled():
+            notes.append(
+                "The stored ratings are stars, so these events were logged and not added to them. "
+                f"To learn from the events instead, pass {option('replace', True)}."
+            )
+        return _summary(
+            fates,
+            repeated=0,
             skipped=read.skipped,
             notes=notes,
+            events=len(new),
+            guest_events=int(np.count_nonzero(read.users.codes[new] < 0)),
+            known_events=len(amounts) - len(new),
+            titles=catalogue.add_titles(connection, read.titles, "OR IGNORE"),
         )
+
+    def _prepare(self, size: float, max_pairs: int | None) -> None:
+        bulk.require_space(self._connection, int(size))
+        PairTable(self._connection).set_limit(max_pairs)
+
+    def _keys(self, table: Table, ids: list[str]) -> Indices:
+        return np.array(keys.assign(self._connection, table, ids), np.int32)
+
+    def _total_first(
+        self, read: LogRead, worth: Floats, rows: Offsets, items: Indices, progress: Progress
+    ) -> Counter[str]:
+        rows = rows[read.items.codes[rows] >= 0]
+        columns = read.users.codes, read.items.codes, worth, read.times, read.baskets.codes
+        found = Log(*(column[rows] for column in columns)).totals(len(read.users.texts), len(items))
+        if np.abs(found.values).max(initial=0) > 1e100:
+            raise InputError("A total is over 1e100. Nothing was imported. Check the amounts.")
+        rated, places = np.unique(found.users, return_inverse=True)
+        users = self._keys(user_keys, [read.users.texts[user] for user in rated])[places]
+        return self._write_first(users, items[found.items], found.values, found.times, progress)
+
+    def _write_first(
+        self,
+        users: Indices,
+        items: Indices,
+        values: Floats,
+        times: Floats | None,
+        progress: Progress,
+    ) -> Counter[str]:
+        """The ratings to come are all known, so the self-join can run while they are written."""
+        connection, pairs, counts = (
+            self._connection,
+            PairTable(self._connection),
+            np.bincount(users),
+        )
+        size = Size(len(values), int(np.count_nonzero(np.bincount(items))), int(counts @ counts))
+        with pairs.joining(size, ratings=Triples(users, items, values)) as join:
+            with (
+                definitions.suspended(connection, *derived.PAIR_TRIGGERS),
+                derived.without_triggers(connection, size.ratings),
+            ):
+                bulk.insert(
+                    connection,
+                    keyed_ratings,
+                    user_key=users,
+                    item_key=items,
+                    rating=values,
+                    rated_at=times,
+                )
+                connection.exec_driver_sql(sql("batch/fill_ratings"))
+            pairs.store(join, progress)
+        return Counter(added=size.ratings)
+
+
+def _id_bytes(*columns: list[str]) -> float:
+    return sum(sum(map(len, ids)) / max(len(ids), 1) for ids in columns)
+
+
+def _summary(fates: Counter[str], **rest: Any) -> ImportSummary:
+    return ImportSummary(
+        added=fates["added"],
+        changed=fates["changed"],
+        unchanged=fates["unchanged"] + fates["retimed"],
+        older=fates["older"],
+        removed=fates["removed"],
+        **rest,
+    )

@@ -14,6 +14,7 @@ from recsql.errors import InputError
 from recsql.remedies import call
 from recsql.resources import sql
 from recsql.rows import Status
+from recsql.store.events import EventTable
 from recsql.store.models import Models
 
 # These take a name, not a value to set.
@@ -25,16 +26,16 @@ class Inspection:
     _connection: Connection
 
     def status(self, path: Path) -> Status:
-        found, models = (
-            self._connection.exec_driver_sql(sql("queries/status")),
-            Models(self._connection),
-        )
+        found = self._connection.exec_driver_sql(sql("queries/status")).one()._asdict()
+        models, log = Models(self._connection), EventTable(self._connection)
         return Status(
             path=str(path),
             model=models.find(None).name,
             automatic=models.are_automatic(),
             predictor=models.find(None, for_rating=True).name,
-            **found.one()._asdict(),
+            unfamiliar=", ".join(log.unfamiliar()) or None,
+            totalled=log.are_totalled(),
+            **found,
         )
 
     def damage(self) -> str | None:

@@ -18,6 +18,7 @@ from recsql.selfjoin import Pairs, Triples, duck
 from recsql.selfjoin.engine import Engine
 from recsql.store import bulk, definitions, derived
 from recsql.store.arrays import Arrays
+from recsql.store.events import EventTable
 from recsql.store.schema import item_keys, pairs, state
 
 PAIR_BYTES = 50  # both sides
@@ -43,10 +44,15 @@ class PairTable:
             self._connection.execute(state.update().values(max_pairs=int(max_pairs)))
 
     def rebuild(self, engine: Engine, progress: Progress) -> RebuildSummary:
-        """Recompute everything that is derived from `ratings`."""
+        """Recompute everything that is derived from `ratings`, and those from the log."""
         if derived.unmirrored(self._connection):
             derived.remirror(self._connection)
         derived.recount(self._connection)
+        log = EventTable(self._connection)
+        if log.check():
+            with log.held():
+                log.mark_all_stale()
+                log.retotal(progress)
         return self.replace(derived.size(self._connection), progress, engine)
 
     def replace(self, size: Size, progress: Progress, engine: Engine = BY_SIZE) -> RebuildSummary:

@@ -40,3 +40,9 @@ def compose(query: str, *variants: str) -> str:
         for name, text in varied(files("score"), "request", *variants).items()
     )
     return f"WITH {expressions}\n{sql(f'queries/{query}')}"
+
+
+def over(statement: str, **expressions: str) -> str:
+    """A statement that reads these expressions in place of the tables and views of their names."""
+    named = ",\n".join(f"{name} AS (\n{text}\n)" for name, text in expressions.items())
+    return f"WITH {named}\n{statement}"

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, select, true
 from sqlalchemy.dialects.sqlite import insert
 
 from recsql.core.size import Size
@@ -15,6 +15,7 @@ from recsql.remedies import call
 from recsql.rows import Rating
 from recsql.store import derived, schema
 from recsql.store.batch import Removal
+from recsql.store.events import EventTable
 from recsql.store.schema import item_keys, keyed_ratings, ratings, timed_ratings, user_keys
 
 SCALE_RATINGS = 200  # fewer may not have reached both ends of their scale
@@ -66,30 +67,41 @@ class RatingTable:
         self._connection.execute(_RATE, rated._asdict())
         return rated
 
-    def forget(self, user_id: str, item_id: str) -> None:
-        one = ratings.delete().where(ratings.c.user_id == user_id, ratings.c.item_id == item_id)
-        if not self._connection.execute(one).rowcount:
+    def forget(self, user_id: str, item_id: str) -> int:
+        """Remove one rating, with the events that it is the total of. Says if there was one."""
+        log = EventTable(self._connection)
+        with log.held():
+            logged = log.are_totalled() and log.forget(user_id, item_id)
+            one = ratings.delete().filter_by(user_id=user_id, item_id=item_id)
+            count = self._connection.execute(one).rowcount
+        if not count and not logged:
             raise NotFoundError(
                 f"User {user_id} has not rated item {item_id}. Nothing was changed."
             )
+        return count
 
     def forget_user(self, user_id: str, progress: Progress) -> int:
         """Remove all that is stored about a user, and say how many ratings that was."""
         run, key, count = self._connection.execute, self.user_key(user_id), self.count(user_id)
-        if key is not None:
-            run(schema.user_weights.delete().where(schema.user_weights.c.neighbor_key == key))
-            # The triggers remove the rest of what the models know, along with the user's key.
-            Removal(self._connection, key).write(progress)
-        logs = schema.exposures, schema.events, schema.assignments
-        logged = [run(log.delete().where(log.c.user_id == user_id)).rowcount for log in logs]
-        if not count and not any(logged):
+        log = EventTable(self._connection)
+        with log.held():
+            logged = log.forget(user_id)
+            if key is not None:
+                run(schema.user_weights.delete().filter_by(neighbor_key=key))
+                # The triggers remove the rest of what the models know, along with the user's key.
+                Removal(self._connection, key).write(progress)
+        for table in (schema.exposures, schema.assignments):
+            logged += run(table.delete().filter_by(user_id=user_id)).rowcount
+        if not count and not logged:
             raise NotFoundError(f"Nothing is stored about user {user_id}. Check the id.")
         return count
 
     def _require_on_scale(self, rating: float) -> None:
         """One slip of 50 for 5.0 would skew the similarities of all that its user has rated."""
-        known = self._connection.execute(select(schema.totals)).one()
-        if known.ratings < SCALE_RATINGS or known.lowest == known.highest:
+        known = self._connection.execute(
+            select(schema.totals, schema.state.c.totalled).join(schema.state, true())
+        ).one()
+        if known.totalled or known.ratings < SCALE_RATINGS or known.lowest == known.highest:
             return
         mean = known.rating_sum / known.ratings
         variance = known.square_sum / known.ratings - mean * mean

@@ -10,6 +10,8 @@ from sqlalchemy import BLOB, REAL, Column, Integer, MetaData, Table, Text, colum
 ROW_FACTORS = 16  # SQL scores them four times as fast as one to a row
 FACTORS = [f"f{number}" for number in range(ROW_FACTORS)]
 
+ROWID = column("rowid", Integer)  # the order in which events were stored
+
 metadata = MetaData()
 
 
@@ -30,7 +32,10 @@ ratings = _table(
 items = _table("items", "item_id", item_id=Text, title=Text)
 item_tags = _table("item_tags", "item_id tag", item_id=Text, tag=Text)
 exposures = _table("exposures", "", user_id=Text, exposed_at=REAL)
-events = _table("events", "", user_id=Text, item_id=Text, acted_at=REAL)
+events = _table(
+    "events", "", user_id=Text, item_id=Text, acted_at=REAL, kind=Text, amount=REAL, basket_id=Text
+)
+event_kinds = _table("event_kinds", "kind", kind=Text, weight=REAL)
 
 # What triggers derive from it
 
@@ -77,6 +82,18 @@ state = _table(
     pairs_stored=Integer,
     changes=Integer,  # ratings ever written or deleted
     title_changes=Integer,
+    totalled=Integer,  # whether `ratings` holds the totals of `events`
+    totalling=Integer,  # set, within a transaction, by whoever is writing those totals
+)
+kind_spellings = _table("kind_spellings", "spelling", spelling=Text, kind=Text)
+stale_pairs = _table("stale_pairs", "", user_id=Text, item_id=Text)  # awaiting their new totals
+adjustments = _table(  # what direct writes to `ratings` have added to a total
+    "adjustments",
+    "user_id item_id",
+    user_id=Text,
+    item_id=Text,
+    amount=REAL,
+    rated=Integer,  # 0 if the write was a deletion
 )
 
 # Models
@@ -147,6 +164,7 @@ experiments = _table(
     coin=Integer,  # the state of the generator that assigns arms
     started_at=REAL,
     stopped_at=REAL,
+    goal=Text,  # the kind of event that converts; NULL for any
 )
 assignments = _table(
     "assignments",
@@ -162,4 +180,7 @@ assignments = _table(
 arms = table("arms", column("user_id"), column("model_key"), column("predicts_ratings"))
 timed_ratings = table("timed_ratings", *map(column, ratings.c.keys()))
 folded_factors = table("folded_factors", *map(column, user_factors.c.keys()))
+weighed_events = table("weighed_events", *map(column, [*events.c.keys(), "usual_kind", "worth"]))
+can_total = table("can_total", column("can_total"))
+totalled_pairs = table("totalled_pairs", column("user_id"), column("item_id"))
 true_totals = table("true_totals", *map(column, totals.c.keys()))

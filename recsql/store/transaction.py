@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection
 
 from recsql.store.catalogue import Catalogue, TitleCache
+from recsql.store.events import EventTable
 from recsql.store.experiments import Experiments
 from recsql.store.inspection import Inspection
 from recsql.store.models import Models
@@ -25,6 +26,7 @@ class Store:
     def __init__(self, connection: Connection, titles: TitleCache) -> None:
         self._connection = connection
         self.ratings = RatingTable(connection)
+        self.events = EventTable(connection)
         self.catalogue = Catalogue(connection, titles)
         self.models = Models(connection)
         self.scores = Scores(connection)

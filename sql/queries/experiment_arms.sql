@@ -1,17 +1,19 @@
--- One row per arm of an experiment that has users. A user has converted if they had an event
--- between their first exposure and the experiment's end, both included. A time in whole seconds
--- stands for any instant of that second.
+-- One row per arm of an experiment that has users. A user has converted if they had an event of
+-- the goal's kind, or with no goal any but a return or a dislike, between their first exposure and
+-- the experiment's end, both included. A time in whole seconds stands for any instant of it.
 SELECT
     assignments.model,
     count(*) AS users,
     sum(EXISTS (
-        SELECT 1 FROM events
+        SELECT 1 FROM weighed_events AS events
         WHERE events.user_id = assignments.user_id
-            AND events.acted_at <= coalesce(:stopped_at, 1e999)
+            AND +events.acted_at <= coalesce(:stopped_at, 1e999)
             AND (
-                events.acted_at >= assignments.exposed_at
-                OR events.acted_at = CAST(assignments.exposed_at AS INTEGER)
+                +events.acted_at >= assignments.exposed_at
+                OR +events.acted_at = CAST(assignments.exposed_at AS INTEGER)
             )
+            AND coalesce(events.amount, 1) >= 0
+            AND iif(:goal IS NULL, events.worth >= 0, events.usual_kind = :goal)
     )) AS converted
 FROM assignments
 WHERE assignments.experiment_key = :experiment_key

@@ -1,7 +1,7 @@
 -- Refuses what cannot be an id or a rating. Past 1e100, sums of squares could overflow.
 CREATE TRIGGER check_values INSTEAD OF INSERT ON call_check
 BEGIN
-    SELECT RAISE(ABORT, 'a rating must be a finite number, at most 1e100 in size')
+    SELECT RAISE(ABORT, 'a rating, amount or weight must be a finite number, of at most 1e100')
     WHERE typeof(NEW.rating) NOT IN ('real', 'integer') OR NEW.rating NOT BETWEEN -1e100 AND 1e100;
 
     SELECT RAISE(ABORT, 'user_id and item_id must be text that is not empty')

@@ -28,6 +28,9 @@ BEGIN
 
     INSERT INTO call_time VALUES (NEW.user_id, NEW.item_id);
 
+    INSERT INTO call_adjust
+    VALUES (NEW.old_user, NEW.old_item, NULL), (NEW.user_id, NEW.item_id, NEW.rating);
+
     DELETE FROM user_keys WHERE user_id = NEW.old_user AND rating_count = 0;
 
     UPDATE state SET changes = changes + 1;

@@ -1,0 +1,8 @@
+-- One row: how many of the stale pairs have a rating other than the one that is due.
+SELECT count(*)
+FROM due_ratings AS due
+LEFT JOIN ratings USING (user_id, item_id)
+WHERE CASE
+    WHEN rating IS NULL THEN total > least
+    ELSE total <= least OR abs(rating - total) > 1e-9 * max(1, abs(total))
+END;

@@ -1,0 +1,4 @@
+CREATE TRIGGER event_after_update AFTER UPDATE ON events
+BEGIN
+    INSERT INTO call_event VALUES (NEW.rowid, NEW.user_id, NEW.item_id, NEW.acted_at, NEW.amount);
+END;

@@ -1,0 +1,9 @@
+-- Brings the ratings of the stale pairs up to date, unless a batch is going to.
+CREATE TRIGGER retotal INSTEAD OF INSERT ON call_retotal
+WHEN NOT (SELECT totalling FROM state)
+BEGIN
+    UPDATE state SET totalling = 1;
+    INSERT INTO call_total SELECT * FROM due_ratings WHERE (SELECT totalled FROM state);
+    UPDATE state SET totalling = 0;
+    DELETE FROM stale_pairs;
+END;

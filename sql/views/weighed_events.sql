@@ -1,0 +1,24 @@
+-- One row per event, with what it is worth. A kind with no weight of its own has that of its
+-- usual spelling, else none, and is worth 0. An event with no kind weighs 1.
+SELECT *, coalesce(weight, 0) * coalesce(amount, 1) AS worth
+FROM (
+    SELECT
+        *,
+        CASE WHEN coalesce(kind, '') = '' THEN 1.0 ELSE coalesce(
+            (SELECT weight FROM event_kinds WHERE event_kinds.kind = spelled.kind),
+            (SELECT weight FROM event_kinds WHERE event_kinds.kind = usual_kind)
+        ) END AS weight
+    FROM (
+        SELECT
+            *,
+            coalesce(
+                (
+                    SELECT kind FROM kind_spellings
+                    WHERE spelling
+                        = lower(replace(replace(replace(events.kind, ' ', ''), '_', ''), '-', ''))
+                ),
+                lower(kind)
+            ) AS usual_kind
+        FROM events
+    ) AS spelled
+);
