@@ -1,14 +1,14 @@
-"""Files in, rows out. Nothing here touches the recsql database.
+"""Files in, columns out. Nothing here touches the recsql database.
 
+A source goes through `formats/`, `layout/` and `values/`; `ratings.py` and `items.py` lead it.
 Names load on first use, so that a command that reads no file does not wait for NumPy.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from recsql.readers.escape import escape_cell
-from recsql.readers.ids import id_text
 from recsql.readers.options import ReadOptions, Source
+from recsql.readers.values.text import escape_cell, id_text
 
 if TYPE_CHECKING:
     from recsql.readers.collect import RatingsRead

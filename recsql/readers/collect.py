@@ -1,10 +1,11 @@
 """Joining the ratings of several sources into one sorted set, with each pair once."""
 
 from array import array
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain, compress
 from operator import ne
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,26 +37,19 @@ class Part:
     values: NDArray[np.float64]
     times: NDArray[np.float64]
     skipped: int = 0
-    notes: list[str] = field(default_factory=list)
 
 
-class Growing:
-    """Columns of users, items, ratings and times that grow in place, with no final copy."""
-
-    def __init__(self) -> None:
-        self._columns = [array(kind) for kind in "iidd"]
-
-    def add(self, keep: NDArray[np.bool_], *columns: NDArray[np.generic]) -> None:
-        for stored, column in zip(self._columns, columns, strict=True):
-            stored.frombytes(column[keep].tobytes())
-
-    def part(self) -> Part:
-        """The columns so far; the caller supplies the ids."""
-        users, items, values, times = (np.asarray(column) for column in self._columns)
-        return Part([], [], users, items, values, times)
+def part_of(blocks: Iterable[Sequence[NDArray[Any]]]) -> Part:
+    """Blocks of users, items, ratings and times, end to end. The caller supplies the ids."""
+    columns = [array(kind) for kind in "iidd"]  # these grow in place, with no final copy
+    for block in blocks:
+        for column, values in zip(columns, block, strict=True):
+            column.frombytes(values.astype(column.typecode).tobytes())
+    users, items, ratings, times = map(np.asarray, columns)
+    return Part([], [], users, items, ratings, times)
 
 
-def collect(parts: Sequence[Part]) -> RatingsRead:
+def collect(parts: Sequence[Part], notes: list[str]) -> RatingsRead:
     """Of two ratings of one pair, the later time wins; without both times, the later row."""
     user_ids, users = _sorted_ids([(part.user_ids, part.users) for part in parts])
     item_ids, items = _sorted_ids([(part.item_ids, part.items) for part in parts])
@@ -71,7 +65,7 @@ def collect(parts: Sequence[Part]) -> RatingsRead:
         times[winners],
         repeated=len(users) - len(winners),
         skipped=sum(part.skipped for part in parts),
-        notes=[note for part in parts for note in part.notes],
+        notes=notes,
     )
 
 

@@ -68,6 +68,7 @@ def plain(name: str) -> str:
     return re.sub(r":(token|float)(_seq)?$|[\W_]", "", name.casefold())
 
 
+@lru_cache(maxsize=4096)
 def fit(name: str, role: Role) -> int:
     """How well a column's name suits a role: 0 if not at all, and more for better."""
     key = plain(name)
@@ -82,12 +83,7 @@ def is_known(cell: object) -> bool:
     """Whether a cell is the usual name of some column."""
     if not isinstance(cell, str) or len(cell) > 40 or not plain(cell)[:1].isalpha():
         return False
-    return plain(cell) == "id" or _is_known(cell)
-
-
-@lru_cache(maxsize=1024)
-def _is_known(name: str) -> bool:
-    return any(fit(name, role) for role in _PATTERNS)
+    return plain(cell) == "id" or any(fit(cell, role) for role in _PATTERNS)
 
 
 def names_columns(cells: Sequence[object]) -> bool:

@@ -16,25 +16,25 @@ class DataFrame(Protocol):
 Source = str | PathLike[str] | DataFrame | Iterable[Any]
 """A path, "-" for stdin, a database URL, a data frame, an open file, or tuples or dicts."""
 
-Column = str | int
+NameOrNumber = str | int
 """A column's name, or its number from 1."""
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field is the command-line flag of the same name. What is not set is worked out."""
+    """Each field is the option of the same name. What is not set is worked out."""
 
-    user: Column | None = None
-    item: Column | None = None
-    rating: Column | None = None
-    time: Column | None = None
+    user: NameOrNumber | None = None
+    item: NameOrNumber | None = None
+    rating: NameOrNumber | None = None
+    time: NameOrNumber | None = None
     delimiter: str | None = None
     header: bool | None = None
     encoding: str | None = None
     sheet: str | int | None = None
     wide: bool = False
     items_in_rows: bool = False  # implies `wide`
-    drop: tuple[Column, ...] = ()
+    drop: tuple[NameOrNumber, ...] = ()
     missing: tuple[str, ...] = ()  # ratings that mean "not rated", besides an empty cell
     day_first: bool | None = None  # how to read a date such as 01/02/2024
     as_user: str | None = None

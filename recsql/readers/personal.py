@@ -1,32 +1,44 @@
 """One person's ratings, exported from elsewhere with titles in place of ids."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
+from recsql.core.titles import TitleIndex, year_of
 from recsql.readers import names
 from recsql.readers.collect import Part
-from recsql.readers.header import Header
-from recsql.readers.table import counted, listed, quoted
-from recsql.core.titles import TitleIndex, year_of
+from recsql.readers.layout.sample import Column
+from recsql.readers.messages import counted, listed, quoted
+from recsql.readers.table import Table, as_list
+from recsql.remedies import call, option
 
 _SHOWN = 50
 
 
-def match_titles(part: Part, header: Header, column: int, titles: Mapping[str, str]) -> Part:
+def add_years(table: Table, title: Column, year: Column) -> None:
+    """Put each row's year after its title, where it tells remakes apart."""
+
+    def dated(name: object, cell: object) -> object:
+        digits = str(cell).strip().removesuffix(".0")
+        is_bare = isinstance(name, str) and name.strip() and not year_of(name)
+        is_year = digits.isdecimal() and len(digits) == 4
+        return f"{str(name).strip()} ({digits})" if is_bare and is_year else name
+
+    for _, columns, _ in table.look_ahead():
+        if len(columns) > max(title.index, year.index):
+            cells = as_list(columns[title.index]), as_list(columns[year.index])
+            columns[title.index] = list(map(dated, *cells))
+
+
+def match_titles(part: Part, table: Table, column: Column, titles: Mapping[str, str]) -> Part:
     """Turn a part's titles into item ids, leaving out and listing those with no single match."""
-    table, name = header.table, header.name(column)
-    holds_titles = bool(names.fit(name, "title"))
-    if not titles and holds_titles:
-        raise table.error(
-            "the database has no titles to match. Run recsql import-items first, or name a column "
-            "of ids with --item."
-        )
-    if not titles or (
-        names.plain(name).endswith(("id", "isbn", "asin", "sku")) and not holds_titles
-    ):
+    holds_titles = bool(names.fit(column.name, "title"))
+    holds_ids = names.plain(column.name).endswith(("id", "isbn", "asin", "sku"))
+    if not holds_titles and (holds_ids or not titles):
         return part
+    remedy = f"Import titles with {call('import_items')}, or name a column with {option('item')}"
+    if not titles:
+        raise table.error("the database has no titles to match", remedy)
 
     index, item_ids = TitleIndex(titles), list(part.item_ids)
     matched = np.zeros(len(item_ids), np.bool_)
@@ -43,28 +55,16 @@ def match_titles(part: Part, header: Header, column: int, titles: Mapping[str, s
         else:
             unknown.append(quoted(text))
     if not matched.any():
-        raise table.error(
-            f"no title matches exactly one item: {listed(unknown + ambiguous, 3)}. "
-            "Import the right titles with recsql import-items, or name the column with --item."
-        )
+        cause = f"no title matches exactly one item: {listed(unknown + ambiguous, 3)}"
+        raise table.error(cause, remedy)
 
-    outcomes = {
-        "not found": unknown,
-        "left out for matching several items (add the year)": ambiguous,
-        "matched with another year": other_year,
-    }
-    notes = [
-        f"{table.name}: {counted(len(texts), 'title')} {outcome}: {listed(texts, _SHOWN)}."
-        for outcome, texts in outcomes.items()
-        if texts
-    ]
+    for outcome, texts in [
+        ("not found", unknown),
+        ("left out for matching several items (add the year)", ambiguous),
+        ("matched with another year", other_year),
+    ]:
+        if texts:
+            table.note(f"{counted(len(texts), 'title')} {outcome}: {listed(texts, _SHOWN)}.")
     keep = matched[part.items]
-    return replace(
-        part,
-        item_ids=item_ids,
-        users=part.users[keep],
-        items=part.items[keep],
-        values=part.values[keep],
-        times=part.times[keep],
-        notes=part.notes + notes,
-    )
+    rows = part.users[keep], part.items[keep], part.values[keep], part.times[keep]
+    return Part(part.user_ids, item_ids, *rows, part.skipped)

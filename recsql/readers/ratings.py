@@ -3,36 +3,43 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from recsql.errors import RecsqlError
+from recsql.errors import InputError
 from recsql.progress import Progress, silent
-from recsql.readers.bad_rows import BadRows
 from recsql.readers.collect import Part, RatingsRead, collect
-from recsql.readers.columns import Columns, choose_columns
-from recsql.readers.contest import is_contest, split_contest
-from recsql.readers.delimited import SPACES
-from recsql.readers.header import Header, read_header
-from recsql.readers.ids import id_text
+from recsql.readers.formats.delimited import SPACES
+from recsql.readers.formats.sources import open_table
+from recsql.readers.layout.contest import is_contest, split_contest
+from recsql.readers.layout.header import read_header
+from recsql.readers.layout.roles import ROLES, choose_roles
+from recsql.readers.layout.sample import Sample
 from recsql.readers.long import read_long
+from recsql.readers.messages import counted, without_options
 from recsql.readers.options import ReadOptions, Source
-from recsql.readers.personal import match_titles
-from recsql.readers.sources import open_table
-from recsql.readers.table import Table, counted
+from recsql.readers.personal import add_years, match_titles
+from recsql.readers.table import Table
+from recsql.readers.values.text import id_text
 from recsql.readers.wide import read_wide
-
-_CONTEST_COLUMNS: Columns = {"user": 0, "item": 1, "rating": 2}
+from recsql.remedies import call, option
 
 
 def read_ratings(
     sources: Sequence[Source],
-    options: ReadOptions,
+    options: ReadOptions | None,
     titles: Callable[[], Mapping[str, str]] = dict,
     progress: Progress = silent,
 ) -> RatingsRead:
-    """The ratings in some sources. `titles` gives the catalogue, and only `as_user` asks for it."""
+    """The ratings in some sources. `titles` gives the catalogue, and only `as_user` asks for it.
+
+    A caller that offers its users no options passes None, and errors then advise none.
+    """
+    if options is None:
+        with without_options():
+            return read_ratings(sources, ReadOptions(), titles, progress)
     if not sources:
-        raise RecsqlError("There is nothing to read. Name a file, or - for standard input.")
+        raise InputError("There is nothing to read. Name a file, or - for standard input.")
     options = _checked(options)
     parts: list[Part] = []
+    notes: list[str] = []
     for source in sources:
         with open_table(source, options, "ratings", progress) as table:
             if options.wide:
@@ -41,20 +48,19 @@ def read_ratings(
                 part, _ = _read_contest(table, options)
             else:
                 part = _read_rows(table, options, titles)
-            parts.append(_not_empty(part, table))
-    return collect(parts)
+        parts.append(_not_empty(part, table))
+        notes += table.notes
+    return collect(parts, notes)
 
 
 def read_pairs(source: Source, options: ReadOptions) -> list[tuple[str, str]]:
-    """The (user, item) in each row of a source, in order."""
-    with open_table(source, options, "ratings") as table:
-        header = read_header(table, options)
-        if not header.sample:
-            raise table.error("there are no pairs in it. Give a user and an item on each line.")
-        chosen = choose_columns(header, options, ids_only=True)
-        columns: Columns = {role: chosen[role] for role in chosen if role in ("user", "item")}
-        bad = BadRows(header, options.skip_bad_rows, "Fix it and try again.")
-        part = read_long(header, columns, options, bad)
+    """The (user, item) in each row of a source, in order. Errors advise no options."""
+    with without_options(), open_table(source, options, "ratings") as table:
+        sample = read_header(table, options)
+        if not sample.rows:
+            raise table.error("there are no pairs in it", "Give a user and an item on each line")
+        roles = choose_roles(sample, options, ids_only=True)
+        part = read_long(sample, {role: roles[role] for role in ROLES[:2]}, options)
     pairs = zip(part.users.tolist(), part.items.tolist(), strict=True)
     return [(part.user_ids[user], part.item_ids[item]) for user, item in pairs]
 
@@ -62,52 +68,55 @@ def read_pairs(source: Source, options: ReadOptions) -> list[tuple[str, str]]:
 def read_contest(source: Source) -> tuple[RatingsRead, list[str]]:
     """A contest file's ratings, and the users that it requests lists for."""
     options = ReadOptions(delimiter=SPACES)
-    with open_table(source, options, "ratings") as table:
+    with without_options(), open_table(source, options, "ratings") as table:
         if table.delimiter is None:
-            raise table.error("a contest file is plain text. Use recsql import for other formats.")
-        part, requests = _read_contest(table, options, "Fix it and try again.")
-        return collect([_not_empty(part, table)]), requests
+            remedy = f"Use {call('import_ratings')} for other formats"
+            raise table.error("a contest file is plain text", remedy)
+        part, requests = _read_contest(table, options)
+    return collect([_not_empty(part, table)], table.notes), requests
 
 
 def _checked(options: ReadOptions) -> ReadOptions:
     options = replace(options, wide=options.wide or options.items_in_rows)
+    wide, as_user = option("wide", True), option("as_user")
     if options.wide and (options.rating is not None or options.time is not None):
-        raise RecsqlError("A --wide table has no rating or time column. Leave out that flag.")
+        raise InputError(f"A {wide} table has no rating or time column. Leave out that option.")
     if options.as_user is None:
         return options
     if options.wide or options.user is not None:
-        raise RecsqlError("--as-user is for a file with no users. Leave out --user and --wide.")
+        raise InputError(
+            f"{as_user} is for a file with no users. Leave out {option('user')} and {wide}."
+        )
     if not id_text(options.as_user).strip():
-        raise RecsqlError("--as-user is empty. Give it the id to store these ratings under.")
+        raise InputError(f"{as_user} is empty. Give it the id to store these ratings under.")
     return replace(options, as_user=id_text(options.as_user))
 
 
 def _read_rows(table: Table, options: ReadOptions, titles: Callable[[], Mapping[str, str]]) -> Part:
-    header = read_header(table, options)
-    if not header.sample:
-        raise table.error("there are no ratings in it. Check that it is the right file.")
-    columns = choose_columns(header, options)
-    part = read_long(header, columns, options, BadRows(header, options.skip_bad_rows))
+    sample = read_header(table, options)
+    if not sample.rows:
+        raise table.error("there are no ratings in it", "Check that it is the right file")
+    roles = choose_roles(sample, options)
+    if "year" in roles:
+        add_years(table, roles["item"], roles["year"])
+    part = read_long(sample, roles, options)
     if options.as_user is not None and len(part.items):
-        return match_titles(part, header, columns["item"], titles())
+        return match_titles(part, table, roles["item"], titles())
     return part
 
 
-def _read_contest(
-    table: Table, options: ReadOptions, remedy: str | None = None
-) -> tuple[Part, list[str]]:
-    ratings, requests = split_contest(table)
-    note = (
-        f"{table.name}: it is a contest file, so its first line and "
-        f"{counted(len(requests), 'request')} are not ratings."
+def _read_contest(table: Table, options: ReadOptions) -> tuple[Part, list[str]]:
+    requests = split_contest(table)
+    table.note(
+        f"it is a contest file, so its first line and {counted(len(requests), 'request')} are not "
+        "ratings."
     )
-    header = Header(ratings, None, 3, ratings.peek(), [note])
-    bad = BadRows(header, options.skip_bad_rows, remedy)
-    return read_long(header, _CONTEST_COLUMNS, options, bad), requests
+    sample = Sample(table, None, 3, table.peek())
+    return read_long(sample, dict(zip(ROLES, sample.columns, strict=False)), options), requests
 
 
 def _not_empty(part: Part, table: Table) -> Part:
     if len(part.values):
         return part
     cause = f" ({counted(part.skipped, 'bad row')} skipped)" if part.skipped else ""
-    raise table.error(f"there are no ratings in it{cause}. Check that it is the right file.")
+    raise table.error(f"there are no ratings in it{cause}", "Check that it is the right file")

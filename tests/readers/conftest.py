@@ -1,6 +1,11 @@
 import pytest
 
 
+@pytest.fixture(autouse=True)
+def _messages_name_flags(flags):
+    """A test of the wording for Python puts that back in force."""
+
+
 @pytest.fixture
 def file(tmp_path, monkeypatch):
     """Writes text or bytes to a file in the working directory, and returns its name."""

@@ -171,8 +171,7 @@ def test_times(file, written, seconds):
 
 def test_a_date_that_reads_two_ways_is_never_guessed(file):
     text = "user,item,rating,date\n1,1,1,02/01/1970\n"
-    assert times(file(text)) == {("1", "1"): None}
-    assert "--day-first" in read("r.csv").notes[-1]
+    assert "Pass --day-first or --month-first" in refusal(file(text))
     assert times("r.csv", day_first=True) == {("1", "1"): 86400}
     assert times("r.csv", day_first=False) == {("1", "1"): 31 * 86400}
     assert times(file(text + "1,2,1,13/01/1970\n"))["1", "1"] == 86400

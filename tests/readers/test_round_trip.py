@@ -13,8 +13,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from recsql.errors import RecsqlError
-from recsql.readers import delimited, escape_cell, packed
-from recsql.readers.escape import unescape_cell
+from recsql.readers import escape_cell
+from recsql.readers.formats import delimited
+from recsql.readers.values.text import unescape_cell
 from tests.readers.reading import ratings, read, refusal, times
 
 AWKWARD = "'\"=+-@# \t\r\n,;:|.07aé\\\ufeff\x85"
@@ -26,7 +27,7 @@ stars = st.integers(-20, 20).map(lambda halves: halves / 2)
 
 
 def chunks(tiny):
-    """Tiny chunks send all but the first lines down the fast path."""
+    """Tiny chunks send every regular line down the fast path."""
     return mock.patch.multiple(delimited, _FIRST_CHUNK=40, _CHUNK=60) if tiny else nullcontext()
 
 
@@ -157,12 +158,6 @@ def test_a_large_file_is_sorted_and_complete(file):
     assert result.item_ids == sorted({row[1] for row in rows})
     assert list(ratings("r.csv").items()) == sorted({row[:2]: row[2] for row in rows}.items())
     assert times("r.csv") == {row[:2]: row[3] for row in rows}
-
-
-def test_ids_that_share_a_hash_stay_apart(file, monkeypatch):
-    monkeypatch.setattr(packed, "_hashes", lambda cells: np.zeros(len(cells), np.uint64))
-    rows, lines = large_file()
-    assert ratings(file("\n".join(lines))) == {row[:2]: row[2] for row in rows}
 
 
 @pytest.mark.parametrize(

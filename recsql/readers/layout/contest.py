@@ -1,7 +1,9 @@
 """The contest layout: a line "users items ratings", the ratings, then one user id a line."""
 
-from recsql.readers.cells import numbers
-from recsql.readers.table import Row, Table, blocks_of, counted, quoted
+from recsql.readers.messages import advice, counted, quoted
+from recsql.readers.table import Row, Table, blocks_of
+from recsql.readers.values.numbers import numbers
+from recsql.remedies import option
 
 _MOST_RATINGS = 10_000  # the contest's 50 users by 200 items
 _TOP_RATING = 5
@@ -33,29 +35,24 @@ def is_contest(table: Table) -> bool:
     return bool(requests) + covers + off_scale >= 2
 
 
-def split_contest(table: Table) -> tuple[Table, list[str]]:
-    """The table of ratings, and the users that lists are requested for."""
-    rows = [row for block in table.blocks() for row in block.rows()]
-    counts = _counts(rows)
+def split_contest(table: Table) -> list[str]:
+    """Leave only the ratings in a table, and return the users that lists are requested for."""
+    rows = [row for block in table.consume() for row in block.rows()]
+    counts, line = _counts(rows), rows[0].line if rows else None
     if counts is None:
-        raise table.error(
-            "a contest file starts with three counts: users, items and ratings. Add that line.",
-            rows[0].line if rows else None,
-        )
+        cause = "a contest file starts with three counts: users, items and ratings"
+        raise table.error(cause, "Add that line", line)
     ratings, requests = _split(rows[1:])
     for row in ratings:
         if len(row.cells) == 1:
-            raise table.error(
-                f"{quoted(row.cells[0])} stands among the ratings. Put requests last.", row.line
-            )
+            cause = f"{quoted(row.cells[0])} stands among the ratings"
+            raise table.error(cause, "Put requests last", row.line)
     if len(ratings) != counts[2]:
-        raise table.error(
-            f"it announces {counted(counts[2], 'rating')}, but the file has {len(ratings):,}. "
-            "Correct the count, or import with --no-header if this line is a rating.",
-            rows[0].line,
-        )
-    rated = Table(table.name, blocks_of(ratings), unit=table.unit, delimiter=table.delimiter)
-    return rated, [table.text(row.cells[0]) for row in requests]
+        cause = f"it announces {counted(counts[2], 'rating')}, but the file has {len(ratings):,}"
+        otherwise = advice(f", or pass {option('header', False)} if this line is a rating", "")
+        raise table.error(cause, f"Correct the count{otherwise}", line)
+    table.unread = blocks_of(ratings)
+    return [table.text(row.cells[0]) for row in requests]
 
 
 def _counts(rows: list[Row]) -> list[int] | None:

@@ -1,0 +1,55 @@
+"""The fast path for delimited text. It gives the same cells as the plain path, or declines."""
+
+import numpy as np
+
+from recsql.readers.table import Cells
+
+_STAND_IN = "\x1f"  # for a delimiter such as "::", since Arrow takes only one byte
+_MOST_COLUMNS = 10_000  # Arrow spends kilobytes on each
+
+
+def split_regular(text: str, delimiter: str) -> list[Cells] | None:
+    """The columns of some lines, if each line is one full row of well-formed CSV."""
+    import pyarrow as pa
+    from pyarrow import compute, csv
+
+    if not delimiter.isascii() or "\0" in text or _STAND_IN in text or text[0] == "\ufeff":
+        return None
+    if delimiter == " " and ("\t" in text or not text.isascii()):
+        return None
+    has_quotes = len(delimiter) == 1 and '"' in text
+    if len(delimiter) > 1:
+        text, delimiter = text.replace(delimiter, _STAND_IN), _STAND_IN
+    ending = "\n" if "\n" in text else "\r"
+    widest = text.count(delimiter, 0, text.find(ending)) + 1
+    try:
+        data = text.encode()
+        if widest > _MOST_COLUMNS or (has_quotes and not _quotes_enclose_cells(data, delimiter)):
+            return None
+        table = csv.read_csv(
+            pa.BufferReader(data),
+            csv.ReadOptions(
+                use_threads=False, block_size=len(data), autogenerate_column_names=True
+            ),
+            csv.ParseOptions(delimiter=delimiter, quote_char=has_quotes and '"'),
+            csv.ConvertOptions(column_types={f"f{n}": pa.string() for n in range(widest)}),
+        )
+    except (UnicodeEncodeError, pa.ArrowInvalid):
+        return None
+    # Blank lines and cells that span lines would put the rows' numbers out.
+    line_count = text.count(ending) + (not text.endswith(ending))
+    if table.num_rows != line_count or not 1 < table.num_columns <= widest:
+        return None
+    columns = [column.combine_chunks() for column in table.columns]
+    lengths = (compute.min(compute.binary_length(column)).as_py() for column in columns)
+    return None if delimiter == " " and 0 in lengths else columns  # a run of spaces is one
+
+
+def _quotes_enclose_cells(data: bytes, delimiter: str) -> bool:
+    """Arrow would drop a stray quote in silence. A doubled quote closes and opens at once."""
+    codes = np.frombuffer(b"\n" + data + b"\n", np.uint8)
+    quotes = np.flatnonzero(codes == ord('"'))
+    outside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
+    return len(quotes) % 2 == 0 and not outside.tobytes().translate(
+        None, f'{delimiter}"\r\n'.encode()
+    )

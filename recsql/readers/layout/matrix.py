@@ -1,0 +1,150 @@
+"""The layout of a matrix: its header, its column of ids, and its columns of ratings."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from recsql.readers import names
+from recsql.readers.layout.header import first_full_row, read_header, take_header
+from recsql.readers.layout.sample import Column, Sample, all_cells
+from recsql.readers.messages import quoted
+from recsql.readers.options import ReadOptions
+from recsql.readers.table import Row, Table, filled, is_empty
+from recsql.readers.values.ids import are_floats, text_problem
+from recsql.readers.values.numbers import counts_up, is_number, number, numbers, rating_reader
+from recsql.readers.values.reader import Reader
+from recsql.remedies import option
+
+TOTAL = re.compile("(grand )?totals?|sum|average|avg|mean", re.IGNORECASE)
+_PLACEHOLDERS = (99, 999, 9999, -1, -99, -999, -9999)
+_USUAL_GAPS = ("NA", "N/A", "NaN", "nan", "?", "-")
+
+
+class Matrix(NamedTuple):
+    row_ids: Column | None
+    columns: list[Column]
+    column_ids: list[str]
+    ratings: Reader
+
+
+def read_matrix_header(table: Table, options: ReadOptions) -> Sample:
+    if table.names is not None:
+        return read_header(table, options)
+    rows = table.peek()
+    start = first_full_row(rows) if table.may_have_titles else 0
+    has_names = options.header
+    if has_names is None:
+        has_names = len(rows) > start + 1 and _has_header(table, rows[start:], options)
+    return take_header(table, rows, start, has_names)
+
+
+def choose_matrix(sample: Sample, options: ReadOptions, row_role: names.Role) -> Matrix:
+    table, given = sample.table, getattr(options, row_role)
+    # A delimiter that ends each line leaves a column with no name and no cells.
+    columns = [c for c in sample.kept(options) if not sample.header or c.name or filled(c.cells)]
+    gaps = (*options.missing, *_USUAL_GAPS)
+    ratings = rating_reader(table, all_cells(columns), gaps, nan_is_gap=True)
+    if not options.missing:
+        _refuse_placeholder(table, _values(columns[1:], ratings))
+    if not options.drop and given is None and _starts_with_count(sample, columns, ratings):
+        table.note(f"left out {columns.pop(0)}, a count of ratings.")
+    if given is not None:
+        row_ids = None if str(given) == "0" else sample.column(given, row_role)
+    elif len(columns) > 1 and not columns[0].name and names.fit(columns[1].name, row_role):
+        _, row_ids, *columns = columns  # a data frame's index, before the ids
+    else:
+        row_ids = (
+            columns[0] if columns and _starts_with_ids(sample, columns, row_role, ratings) else None
+        )
+    columns = [column for column in columns if column is not row_ids]
+    if not columns:
+        remedy = f"If the columns were not told apart, pass {option('delimiter')}"
+        raise table.doubt("there are no columns of ratings", remedy)
+    return Matrix(row_ids, columns, _column_ids(sample, columns), ratings)
+
+
+def _has_header(table: Table, rows: list[Row], options: ReadOptions) -> bool:
+    gaps = {*options.missing, *_USUAL_GAPS}
+    corner, *top = rows[0].cells
+    while top and not any(filled(row.cells[len(top) :][:1]) for row in rows):
+        top.pop()  # a delimiter ends each line
+    words = {str(cell).strip() for cell in filled(top) if not is_number(cell)}
+    if names.is_known(corner) or words - gaps:
+        return True
+    values = numbers(top)
+    if len(set(values)) < len(top) or not all(value.is_integer() for value in values):
+        return False  # ids are whole and distinct
+    starts = [row.cells[0] for row in rows[1:]]
+    if not is_number(corner) and not is_empty(corner) and numbers(starts):
+        return True
+    if is_empty(corner) and len(set(filled(starts))) == len(starts):
+        return True
+    body = (cell for row in rows[1:] for cell in row.cells[1:] if str(cell).strip() not in gaps)
+    highest = max(numbers(filter(is_number, body)), default=0)
+    if counts_up(rows[0].cells) or counts_up(top) or max(values, default=0) > 2 * highest:
+        remedy = f"Pass {option('header', True)} or {option('header', False)}"
+        raise table.doubt("this row could be ids or ratings", remedy, rows[0].line)
+    return False
+
+
+def _values(columns: Sequence[Column], ratings: Reader) -> set[float]:
+    values = ratings.read(all_cells(columns))
+    return set(values[np.isfinite(values)].tolist())
+
+
+def _refuse_placeholder(table: Table, values: set[float]) -> None:
+    for value in filter(values.__contains__, _PLACEHOLDERS):
+        others = values - {value}
+        is_far = bool(others) and abs(value) > 3 * max(map(abs, others))
+        is_below_scale = value < 0 and len(others) > 2 and min(others) >= 0
+        if is_far or is_below_scale:
+            raise table.doubt(
+                f"{value} lies outside the other ratings",
+                f"If it means unrated, pass {option('missing', value)}; if it is a rating, pass "
+                f"{option('missing', '')}",
+            )
+
+
+def _starts_with_count(sample: Sample, columns: list[Column], ratings: Reader) -> bool:
+    """Whether the first column says how many ratings each row has."""
+    rows = [row.cells for row in sample.rows if len(row.cells) == len(sample.columns)]
+    if sample.header or len(rows) < 2 or len(columns) < 2:
+        return False
+    rated = (np.isfinite(ratings.read([cells[c.index] for c in columns[1:]])) for cells in rows)
+    return list(map(np.sum, rated)) == [number(cells[columns[0].index]) for cells in rows]
+
+
+def _starts_with_ids(sample: Sample, columns: list[Column], role: str, ratings: Reader) -> bool:
+    column, values = columns[0], ratings.read(columns[0].cells)
+    is_named = sample.header and (names.is_row_number(column.name) or names.is_known(column.name))
+    if is_named or np.isinf(values).sum() > len(values) / 2:
+        return True
+    if not column.is_unique or not np.all(values == np.round(values)):
+        return False
+    highest = max(_values(columns[1:], ratings), default=0)
+    if len(values) > 2 and (counts_up(column.cells) or values.max() > highest):
+        return True
+    raise sample.table.doubt(
+        f"{column} could be {role} ids or ratings",
+        f"Pass {option(role, column.number)} if it is ids, or {option(role, 0)} to number the rows",
+    )
+
+
+def _column_ids(sample: Sample, columns: list[Column]) -> list[str]:
+    if not sample.header:
+        return [str(position) for position in range(1, len(columns) + 1)]
+    seen = set()
+    for column in columns:
+        problem = (
+            f"{column} heads two columns" if column.name in seen else text_problem(column.name)
+        )
+        if TOTAL.fullmatch(column.name) and column is columns[-1]:
+            problem = f"{quoted(column.name)} looks like a summary"
+        if problem:
+            remedy = f"Fix the header or pass {option('drop', column.number)}"
+            raise sample.table.doubt(f"above column {column.number}, the id {problem}", remedy)
+        seen.add(column.name)
+    ids = [column.name for column in columns]
+    return [text.partition(".")[0] for text in ids] if are_floats(ids) else ids

@@ -1,0 +1,1 @@
+"""Step 3: from columns of cells to ids, numbers and times."""
