@@ -29,9 +29,9 @@ def quoted(cell: object) -> str:
     return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text) + '"'
 
 
-def listed(texts: Sequence[str], limit: int = 10) -> str:
-    more = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
-    return ", ".join(texts[:limit]) + more
+def listed(things: Sequence[object], limit: int = 10) -> str:
+    more = f" and {len(things) - limit:,} more" if len(things) > limit else ""
+    return ", ".join(map(str, things[:limit])) + more
 
 
 def counted(count: int, noun: str) -> str:

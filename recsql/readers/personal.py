@@ -7,9 +7,8 @@ import numpy as np
 from recsql.core.titles import TitleIndex, year_of
 from recsql.readers import names
 from recsql.readers.collect import Part
-from recsql.readers.layout.sample import Column
 from recsql.readers.messages import counted, listed, quoted
-from recsql.readers.table import Table, as_list
+from recsql.readers.table import Column, Table, as_list
 from recsql.remedies import call, option
 
 _SHOWN = 50

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from recsql.errors import InputError
 from recsql.progress import Progress, silent
-from recsql.readers.collect import Part, RatingsRead, collect
+from recsql.readers.collect import Part, RatingsRead, collect, part_of
 from recsql.readers.formats.delimited import SPACES
 from recsql.readers.formats.sources import open_table
 from recsql.readers.layout.contest import is_contest, split_contest
 from recsql.readers.layout.header import read_header
 from recsql.readers.layout.roles import ROLES, choose_roles
-from recsql.readers.layout.sample import Sample
 from recsql.readers.long import read_long
 from recsql.readers.messages import counted, without_options
 from recsql.readers.options import ReadOptions, Source
@@ -21,11 +20,13 @@ from recsql.readers.values.text import id_text
 from recsql.readers.wide import read_wide
 from recsql.remedies import call, option
 
+Titles = Callable[[], Mapping[str, str]]
+
 
 def read_ratings(
     sources: Sequence[Source],
     options: ReadOptions | None,
-    titles: Callable[[], Mapping[str, str]] = dict,
+    titles: Titles = dict,
     progress: Progress = silent,
 ) -> RatingsRead:
     """The ratings in some sources. `titles` gives the catalogue, and only `as_user` asks for it.
@@ -42,13 +43,7 @@ def read_ratings(
     notes: list[str] = []
     for source in sources:
         with open_table(source, options, "ratings", progress) as table:
-            if options.wide:
-                part = read_wide(table, options, parts)
-            elif options.header is None and is_contest(table):
-                part, _ = _read_contest(table, options)
-            else:
-                part = _read_rows(table, options, titles)
-        parts.append(_not_empty(part, table))
+            parts.append(_not_empty(_read_part(table, options, titles, parts), table))
         notes += table.notes
     return collect(parts, notes)
 
@@ -56,11 +51,11 @@ def read_ratings(
 def read_pairs(source: Source, options: ReadOptions) -> list[tuple[str, str]]:
     """The (user, item) in each row of a source, in order. Errors advise no options."""
     with without_options(), open_table(source, options, "ratings") as table:
-        sample = read_header(table, options)
-        if not sample.rows:
+        read_header(table, options)
+        if not table.columns:
             raise table.error("there are no pairs in it", "Give a user and an item on each line")
-        roles = choose_roles(sample, options, ids_only=True)
-        part = read_long(sample, {role: roles[role] for role in ROLES[:2]}, options)
+        roles = choose_roles(table, options, ids_only=True)
+        part = read_long(table, {role: roles[role] for role in ROLES[:2]}, options)
     pairs = zip(part.users.tolist(), part.items.tolist(), strict=True)
     return [(part.user_ids[user], part.item_ids[item]) for user, item in pairs]
 
@@ -72,7 +67,8 @@ def read_contest(source: Source) -> tuple[RatingsRead, list[str]]:
         if table.delimiter is None:
             remedy = f"Use {call('import_ratings')} for other formats"
             raise table.error("a contest file is plain text", remedy)
-        part, requests = _read_contest(table, options)
+        requests = split_contest(table)
+        part = _read_in_order(table, options)
     return collect([_not_empty(part, table)], table.notes), requests
 
 
@@ -92,27 +88,27 @@ def _checked(options: ReadOptions) -> ReadOptions:
     return replace(options, as_user=id_text(options.as_user))
 
 
-def _read_rows(table: Table, options: ReadOptions, titles: Callable[[], Mapping[str, str]]) -> Part:
-    sample = read_header(table, options)
-    if not sample.rows:
-        raise table.error("there are no ratings in it", "Check that it is the right file")
-    roles = choose_roles(sample, options)
+def _read_part(table: Table, options: ReadOptions, titles: Titles, earlier: list[Part]) -> Part:
+    if not options.wide and options.header is None and is_contest(table):
+        split_contest(table)
+        return _read_in_order(table, options)
+    read_header(table, options)
+    if not table.columns:
+        return part_of([])
+    if options.wide:
+        return read_wide(table, options, earlier)
+    roles = choose_roles(table, options)
     if "year" in roles:
         add_years(table, roles["item"], roles["year"])
-    part = read_long(sample, roles, options)
+    part = read_long(table, roles, options)
     if options.as_user is not None and len(part.items):
         return match_titles(part, table, roles["item"], titles())
     return part
 
 
-def _read_contest(table: Table, options: ReadOptions) -> tuple[Part, list[str]]:
-    requests = split_contest(table)
-    table.note(
-        f"it is a contest file, so its first line and {counted(len(requests), 'request')} are not "
-        "ratings."
-    )
-    sample = Sample(table, None, 3, table.peek())
-    return read_long(sample, dict(zip(ROLES, sample.columns, strict=False)), options), requests
+def _read_in_order(table: Table, options: ReadOptions) -> Part:
+    roles = dict(zip(ROLES, table.columns, strict=False))
+    return read_long(table, roles, options) if roles else part_of([])
 
 
 def _not_empty(part: Part, table: Table) -> Part:

@@ -1,22 +1,13 @@
 """The one pass over a table's rows: each chosen column is read, and bad rows are dealt with."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
-from recsql.readers.layout.sample import Column, Sample
 from recsql.readers.messages import advice, counted
-from recsql.readers.table import (
-    Block,
-    Row,
-    blocks_of,
-    filled,
-    is_blank,
-    is_comment,
-    is_spaced_comment,
-)
-from recsql.readers.values.ids import Ids
+from recsql.readers.table import Block, Column, Row, Table, blocks_of, filled
+from recsql.readers.values.ids import Texts
 from recsql.readers.values.reader import Reader, Values
 from recsql.remedies import option
 
@@ -26,35 +17,36 @@ _SHOWN = 5
 class Scan:
     """Stops at a table's first bad row, or counts them all and notes the first few."""
 
-    def __init__(self, sample: Sample, skip_bad_rows: bool) -> None:
+    def __init__(self, table: Table, skip_bad_rows: bool) -> None:
         self.skipped = 0
-        self._sample, self._table, self._skip = sample, sample.table, skip_bad_rows
+        self._table, self._skip = table, skip_bad_rows
         self._shown: list[str] = []
 
     def read(
-        self, readers: Mapping[Column, Reader], last_needed: Column
-    ) -> Iterator[tuple[Values, dict[Column, Values]]]:
-        """The lines and values of the good rows, a block at a time."""
-        for block in self._full_blocks(last_needed.number):
+        self, readers: Mapping[Column, Reader], needed: Iterable[Column]
+    ) -> Iterator[tuple[Sequence[int], dict[Column, Values]]]:
+        """The lines and values of the good rows. A row may stop short after the needed columns."""
+        for block in self._full_blocks(max(column.number for column in needed)):
             values = {c: reader.read(block.columns[c.index]) for c, reader in readers.items()}
             doubtful = np.zeros(len(block.lines), np.bool_)
             for column, reader in readers.items():
                 doubtful |= np.isinf(values[column])
-                if column.name and isinstance(reader, Ids):  # this may be the header again
+                if column.name and isinstance(reader, Texts):  # this may be the header again
                     doubtful |= values[column] == reader.value(column.name)
             good = ~doubtful
             rows = list(block.rows()) if doubtful.any() else []
             for position in np.flatnonzero(doubtful).tolist():
                 good[position] = self._is_good(rows[position], readers)
-            yield _array(block.lines)[good], {c: values[c][good] for c in readers}
+            lines = list(compress(block.lines, good)) if rows else block.lines
+            yield lines, {column: values[column][good] for column in readers}
         if self.skipped:
             self._table.note(f"skipped {counted(self.skipped, 'bad row')}:")
             more = [f"  and {self.skipped - _SHOWN:,} more"] if self.skipped > _SHOWN else []
             self._table.notes += self._shown + more
 
     def _full_blocks(self, least: int) -> Iterator[Block]:
-        """The rows at the header's width. A row may stop short after `least` cells."""
-        width = len(self._sample.columns)
+        """The rows, padded or trimmed to the table's width."""
+        width = len(self._table.columns)
         for block in self._table.consume():
             if len(block.columns) == width and not block.problem:
                 yield block
@@ -64,7 +56,7 @@ class Scan:
             for row in block.rows():
                 if not row.problem and len(row.cells) >= least and not filled(row.cells[width:]):
                     fitted.append(Row(row.line, [*row.cells, *[""] * width][:width]))
-                elif not is_comment(row):
+                elif not row.is_comment:
                     yield from blocks_of(fitted)
                     fitted = []
                     misfit = f"{counted(len(row.cells), 'field')}, not {width}"
@@ -80,7 +72,7 @@ class Scan:
 
     def _reject(self, row: Row, problem: str) -> None:
         """Deal with a row that is not data. Blank rows, comments and headers are no fault."""
-        if is_blank(row) or is_spaced_comment(row) or self._repeats_header(row):
+        if row.is_blank or row.is_spaced_comment or self._repeats_header(row):
             return
         if not self._skip:
             remedy = f"Nothing was imported. Fix it or pass {option('skip_bad_rows', True)}"
@@ -92,8 +84,4 @@ class Scan:
     def _repeats_header(self, row: Row) -> bool:
         """Files joined end to end have a header in the middle."""
         texts = [self._table.text(cell).lstrip("\ufeff") for cell in row.cells]
-        return texts == self._sample.header
-
-
-def _array(lines: Sequence[int]) -> Any:
-    return np.arange(lines.start, lines.stop) if isinstance(lines, range) else np.array(lines)
+        return texts == self._table.names

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from recsql.errors import InputError
-from recsql.readers.messages import advice
+from recsql.readers.messages import advice, quoted
 from recsql.readers.values.text import id_text, unescape_cell
 
 if TYPE_CHECKING:
@@ -27,6 +27,40 @@ class Row(NamedTuple):
     line: int
     cells: Sequence[Any]
     problem: str | None = None  # why the row could not be split into cells
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.problem and all(map(is_empty, self.cells))
+
+    @property
+    def is_comment(self) -> bool:
+        """Whether it starts with a "#". Only rows that are not data are asked: "#1" is an id."""
+        return isinstance(self.cells[0], str) and self.cells[0].lstrip()[:1] == "#"
+
+    @property
+    def is_spaced_comment(self) -> bool:
+        """Whether it starts with "# ", which unlike "#1" is hardly an id."""
+        return self.is_comment and self.cells[0].split()[0].strip("#") == ""
+
+
+@dataclass(eq=False)
+class Column:
+    """A column's place and name, and its first cells to judge it by."""
+
+    index: int
+    name: str  # empty if it has none
+    cells: list[Any]
+
+    def __str__(self) -> str:
+        return quoted(self.name) if self.name else f"column {self.number}"
+
+    @property
+    def number(self) -> int:
+        return self.index + 1
+
+    @property
+    def is_unique(self) -> bool:
+        return len(set(self.cells)) == len(self.cells)
 
 
 class Block(NamedTuple):
@@ -61,12 +95,24 @@ class Table:
     name: str
     unread: Iterator[Block]
     unit: str = "row"  # what a row's number counts, for messages
-    names: Sequence[str] | None = None  # set where the format itself names the columns
+    names: Sequence[str] | None = None  # from the format itself, or later from a header
     delimiter: str | None = None  # set for delimited text, whose cells have no types
     may_have_titles: bool = False  # people, unlike programs, write above a table
     examples: Sequence[Row] = ()  # later rows that are the first to fill some column
+    columns: list[Column] = field(default_factory=list)  # once the header has been read
     notes: list[str] = field(default_factory=list)  # what was read, and what was left out
     _ahead: deque[Block] = field(default_factory=deque)
+
+    @property
+    def is_export(self) -> bool:
+        """Whether recsql wrote this table, so that nothing about it needs guessing."""
+        return self.names == ["user_id", "item_id", "rating", "rated_at"]
+
+    def describe(self, width: int, sample: Sequence[Row]) -> None:
+        """Set the columns. A table with no data has none."""
+        for index, name in enumerate((self.names or [""] * width) if sample else []):
+            cells = [row.cells[index] for row in sample if index < len(row.cells)]
+            self.columns.append(Column(index, name, cells))
 
     def look_ahead(self) -> Iterator[Block]:
         """The blocks not yet consumed, the one being read included."""
@@ -78,7 +124,7 @@ class Table:
     def peek(self, count: int = SAMPLE_ROWS) -> list[Row]:
         """The next rows that are not blank."""
         rows = (row for block in self.look_ahead() for row in block.rows())
-        return list(islice((row for row in rows if not is_blank(row)), count))
+        return list(islice((row for row in rows if not row.is_blank), count))
 
     def skip_through(self, line: int) -> None:
         """Drop the rows up to and including one that `peek` returned."""
@@ -128,20 +174,6 @@ def is_empty(cell: object) -> bool:
 
 def filled(cells: Iterable[Any]) -> list[Any]:
     return [cell for cell in cells if not is_empty(cell)]
-
-
-def is_blank(row: Row) -> bool:
-    return not row.problem and all(map(is_empty, row.cells))
-
-
-def is_comment(row: Row) -> bool:
-    """Whether a row starts with a "#". Only rows that are not data are asked: "#1" is an id."""
-    return isinstance(row.cells[0], str) and row.cells[0].lstrip()[:1] == "#"
-
-
-def is_spaced_comment(row: Row) -> bool:
-    """Whether a row starts with "# ", which unlike "#1" is hardly an id."""
-    return is_comment(row) and row.cells[0].split()[0].strip("#") == ""
 
 
 def usual_width(rows: Iterable[Row]) -> int:

@@ -10,14 +10,14 @@ from recsql.errors import InputError
 from recsql.readers.formats.regular_csv import split_regular
 from recsql.readers.formats.text import LONGEST_LINE, read_lines, split_lines
 from recsql.readers.names import names_columns
-from recsql.readers.table import SAMPLE_ROWS, Block, Row, Table, blocks_of, is_comment, usual_width
+from recsql.readers.table import SAMPLE_ROWS, Block, Row, Table, blocks_of, usual_width
 from recsql.remedies import option
 
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 _DELIMITERS = ("::", "\t", ";", ",", "|")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "spaces": SPACES}
 _FIRST_CHUNK = 1 << 16  # characters; enough to work out the layout
-_CHUNK = 1 << 22
+_CHUNK = 1 << 21
 _MOST_FIELDS = 1_000_000
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _SPACED_DECIMAL_COMMA = re.compile(r"\s*[^\s,]+ +[^\s,]+ +-?\d+,\d+(\s|$)")
@@ -50,7 +50,7 @@ def _find_delimiter(text: str) -> str:
 
     def fit(delimiter: str) -> tuple[bool, float, bool, int]:
         rows = list(_rows(lines, lambda _: "", delimiter, 1))
-        rows = [row for row in rows if not is_comment(row)] or rows
+        rows = [row for row in rows if not row.is_comment] or rows
         width = usual_width(rows)
         if width < 2:
             return False, 0, False, 0
@@ -75,7 +75,7 @@ def _find_delimiter(text: str) -> str:
 def _blocks(chunk: str, read: Read, delimiter: str, line: int) -> Iterator[Block]:
     """Arrow splits each large chunk that is plain CSV. The others go line by line."""
     while chunk:
-        if len(chunk) > _CHUNK // 16 and (columns := split_regular(chunk, delimiter)):
+        if len(chunk) > _CHUNK // 4 and (columns := split_regular(chunk, delimiter)):
             count = len(columns[0])
             yield Block(range(line, line + count), columns)
         else:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from recsql.readers.formats.text import split_lines
 from recsql.readers.table import Cells
 
 _STAND_IN = "\x1f"  # for a delimiter such as "::", since Arrow takes only one byte
@@ -11,13 +12,15 @@ _MOST_COLUMNS = 10_000  # Arrow spends kilobytes on each
 def split_regular(text: str, delimiter: str) -> list[Cells] | None:
     """The columns of some lines, if each line is one full row of well-formed CSV."""
     import pyarrow as pa
-    from pyarrow import compute, csv
+    from pyarrow import csv
 
     if not delimiter.isascii() or "\0" in text or _STAND_IN in text or text[0] == "\ufeff":
         return None
-    if delimiter == " " and ("\t" in text or not text.isascii()):
-        return None
     has_quotes = len(delimiter) == 1 and '"' in text
+    if delimiter == " " and not _is_single_spaced(text):
+        if has_quotes:
+            return None
+        text = "\n".join(map(" ".join, map(str.split, split_lines(text)))) + "\n"
     if len(delimiter) > 1:
         text, delimiter = text.replace(delimiter, _STAND_IN), _STAND_IN
     ending = "\n" if "\n" in text else "\r"
@@ -33,6 +36,7 @@ def split_regular(text: str, delimiter: str) -> list[Cells] | None:
             ),
             csv.ParseOptions(delimiter=delimiter, quote_char=has_quotes and '"'),
             csv.ConvertOptions(column_types={f"f{n}": pa.string() for n in range(widest)}),
+            pa.system_memory_pool(),  # Arrow's own holds on to what is freed
         )
     except (UnicodeEncodeError, pa.ArrowInvalid):
         return None
@@ -40,9 +44,14 @@ def split_regular(text: str, delimiter: str) -> list[Cells] | None:
     line_count = text.count(ending) + (not text.endswith(ending))
     if table.num_rows != line_count or not 1 < table.num_columns <= widest:
         return None
-    columns = [column.combine_chunks() for column in table.columns]
-    lengths = (compute.min(compute.binary_length(column)).as_py() for column in columns)
-    return None if delimiter == " " and 0 in lengths else columns  # a run of spaces is one
+    return [column.combine_chunks(pa.system_memory_pool()) for column in table.columns]
+
+
+def _is_single_spaced(text: str) -> bool:
+    if not text.isascii() or "\t" in text:
+        return False
+    is_space = np.frombuffer(f"\n{text}\n".replace("\r\n", "\n").encode(), np.uint8) <= ord(" ")
+    return not (is_space[1:-1] & is_space[:-2]).any() and text[-1] != " "
 
 
 def _quotes_enclose_cells(data: bytes, delimiter: str) -> bool:

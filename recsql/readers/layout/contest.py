@@ -1,7 +1,7 @@
 """The contest layout: a line "users items ratings", the ratings, then one user id a line."""
 
 from recsql.readers.messages import advice, counted, quoted
-from recsql.readers.table import Row, Table, blocks_of
+from recsql.readers.table import SAMPLE_ROWS, Row, Table, blocks_of
 from recsql.readers.values.numbers import numbers
 from recsql.remedies import option
 
@@ -52,6 +52,9 @@ def split_contest(table: Table) -> list[str]:
         otherwise = advice(f", or pass {option('header', False)} if this line is a rating", "")
         raise table.error(cause, f"Correct the count{otherwise}", line)
     table.unread = blocks_of(ratings)
+    table.describe(3, ratings[:SAMPLE_ROWS])
+    left_out = f"its first line and {counted(len(requests), 'request')}"
+    table.note(f"it is a contest file, so {left_out} are not ratings.")
     return [table.text(row.cells[0]) for row in requests]
 
 

@@ -3,71 +3,71 @@
 import re
 from collections.abc import Iterator
 
-from recsql.readers.layout.sample import Sample
+from recsql.readers.layout.matrix import has_matrix_header
 from recsql.readers.messages import counted, quoted
 from recsql.readers.names import is_known, names_columns, plain
 from recsql.readers.options import ReadOptions
-from recsql.readers.table import (
-    Row,
-    Table,
-    filled,
-    is_comment,
-    is_empty,
-    is_spaced_comment,
-    usual_width,
-)
+from recsql.readers.table import Row, Table, filled, is_empty, usual_width
 from recsql.readers.values.numbers import counts_up, is_number, numbers
 
 _MOST_TITLE_ROWS = 50
 
 
-def read_header(table: Table, options: ReadOptions) -> Sample:
-    """Consume whatever stands above the data: titles, comments and the header."""
+def read_header(table: Table, options: ReadOptions) -> None:
+    """Consume whatever stands above the data, and describe the columns."""
     rows = table.peek()
     if table.names is not None:
-        later = [row for row in table.examples if rows and row.line > rows[-1].line]
-        return Sample(table, table.names, len(table.names), later + rows)
-    if not table.may_have_titles:
-        is_named = bool(rows) and names_columns(rows[0].cells) and not is_number(rows[0].cells[-1])
-        return take_header(table, rows, 0, is_named if options.header is None else options.header)
-    _refuse_other_layouts(table, rows)
-    if options.header is not False and (named := _named_row(rows, options)) is not None:
-        return take_header(table, rows, named, has_names=True)
-    start = first_full_row(rows)
-    has_names = _looks_like_names(rows[start:]) if options.header is None else options.header
-    return take_header(table, rows, start, has_names)
-
-
-def take_header(table: Table, rows: list[Row], start: int, has_names: bool) -> Sample:
-    """Consume the rows before `start`, and that row too if it names the columns."""
+        later = [row for row in table.examples if row.line > rows[-1].line]
+        table.describe(len(table.names), later + rows)
+        return
+    start, has_names = _find_header(table, rows, options) if rows else (0, False)
     if start:
         title = quoted(" ".join(map(table.text, rows[0].cells)))
         table.note(f"passed over {counted(start, table.unit)}, from {title}.")
         table.skip_through(rows[start - 1].line)
-    if not has_names or not rows:
-        data = rows[start:]
-        # A program may give a time in only some of its tuples.
-        widest = max((len(row.cells) for row in data), default=0)
-        return Sample(table, None, usual_width(data) if table.delimiter else widest, data)
-    (line, cells, problem), *data = rows[start:]
-    if problem:
-        raise table.error(problem, "Fix the header", line)
-    table.skip_through(line)
-    header = list(map(table.text, cells))
-    one_short = usual_width(data) == len(header) + 1 and not is_empty(data[0].cells[-1])
+    data = rows[start + has_names :]
+    if has_names:
+        table.names = _names(table, rows[start], data)
+        table.skip_through(rows[start].line)
+    # A program may give a time in only some of its tuples.
+    widest = max((len(row.cells) for row in data), default=0)
+    table.describe(usual_width(data) if table.delimiter else widest, data)
+
+
+def _find_header(table: Table, rows: list[Row], options: ReadOptions) -> tuple[int, bool]:
+    """The position of the first row below any titles, and whether it names the columns."""
+    start = _first_full_row(rows) if table.may_have_titles else 0
+    if table.may_have_titles and not options.wide:
+        _refuse_other_layouts(table, rows)
+        if options.header is not False and (named := _named_row(rows, options)) is not None:
+            return named, True
+    if options.header is not None:
+        return start, options.header
+    if options.wide:
+        return start, len(rows) > start + 1 and has_matrix_header(table, rows[start:], options)
+    if table.may_have_titles:
+        return start, _looks_like_names(rows[start:])
+    return start, names_columns(rows[0].cells) and not is_number(rows[0].cells[-1])
+
+
+def _names(table: Table, header: Row, data: list[Row]) -> list[str]:
+    if header.problem:
+        raise table.error(header.problem, "Fix the header", header.line)
+    names = list(map(table.text, header.cells))
+    one_short = usual_width(data) == len(names) + 1 and not is_empty(data[0].cells[-1])
     if one_short and table.delimiter != "," and counts_up([row.cells[0] for row in data]):
-        header.insert(0, "")  # R's write.table puts no name above its row numbers
-    while header and not header[-1] and data and len(data[0].cells) < len(header):
-        header.pop()
-    return Sample(table, header, len(header), data)
+        return ["", *names]  # R's write.table puts no name above its row numbers
+    while names and not names[-1] and data and len(data[0].cells) < len(names):
+        names.pop()
+    return names
 
 
-def first_full_row(rows: list[Row]) -> int:
+def _first_full_row(rows: list[Row]) -> int:
     """The position of the first row that is neither a comment nor a title."""
-    width = usual_width(row for row in rows if not is_comment(row))
+    width = usual_width(row for row in rows if not row.is_comment)
     for position, row in enumerate(rows):
         cells = filled(row.cells)
-        is_remark = is_comment(row) and (len(row.cells) != width or is_spaced_comment(row))
+        is_remark = row.is_comment and (len(row.cells) != width or row.is_spaced_comment)
         is_title = len(cells) == 1 and width > 1 and not is_empty(row.cells[0])
         is_prose = len(row.cells) != width and not any(map(is_number, row.cells[:3]))
         if row.problem or not (is_remark or ((is_title or is_prose) and not is_number(cells[0]))):
@@ -84,13 +84,13 @@ def _named_row(rows: list[Row], options: ReadOptions) -> int | None:
     def candidates() -> Iterator[tuple[bool, int, bool, int]]:
         for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
             cells, is_full = filled(row.cells), len(row.cells) == width
-            if is_comment(row) and not is_full:
+            if row.is_comment and not is_full:
                 continue
             known = sum(is_known(cell) or plain(str(cell)) in given for cell in cells)
             is_data = is_full and len(cells) >= min(width, 3) and any(map(is_number, cells))
             if known >= 2 and not any(map(is_number, cells[:3])):
-                yield is_full, known, not is_comment(row), -position
-            elif is_data and not is_comment(row):
+                yield is_full, known, not row.is_comment, -position
+            elif is_data and not row.is_comment:
                 return
 
     best = max(candidates(), default=None)

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from recsql.readers import names
-from recsql.readers.layout.header import first_full_row, read_header, take_header
-from recsql.readers.layout.sample import Column, Sample, all_cells
-from recsql.readers.messages import quoted
+from recsql.readers.layout.columns import (
+    all_cells,
+    find_column,
+    kept_columns,
+)
 from recsql.readers.options import ReadOptions
-from recsql.readers.table import Row, Table, filled, is_empty
+from recsql.readers.table import Column, Row, Table, filled, is_empty
 from recsql.readers.values.ids import are_floats, text_problem
 from recsql.readers.values.numbers import counts_up, is_number, number, numbers, rating_reader
 from recsql.readers.values.reader import Reader
@@ -29,43 +31,33 @@ class Matrix(NamedTuple):
     ratings: Reader
 
 
-def read_matrix_header(table: Table, options: ReadOptions) -> Sample:
-    if table.names is not None:
-        return read_header(table, options)
-    rows = table.peek()
-    start = first_full_row(rows) if table.may_have_titles else 0
-    has_names = options.header
-    if has_names is None:
-        has_names = len(rows) > start + 1 and _has_header(table, rows[start:], options)
-    return take_header(table, rows, start, has_names)
-
-
-def choose_matrix(sample: Sample, options: ReadOptions, row_role: names.Role) -> Matrix:
-    table, given = sample.table, getattr(options, row_role)
+def choose_matrix(table: Table, options: ReadOptions, row_role: names.Role) -> Matrix:
+    given = getattr(options, row_role)
     # A delimiter that ends each line leaves a column with no name and no cells.
-    columns = [c for c in sample.kept(options) if not sample.header or c.name or filled(c.cells)]
+    columns = [
+        c for c in kept_columns(table, options) if not table.names or c.name or filled(c.cells)
+    ]
     gaps = (*options.missing, *_USUAL_GAPS)
     ratings = rating_reader(table, all_cells(columns), gaps, nan_is_gap=True)
     if not options.missing:
         _refuse_placeholder(table, _values(columns[1:], ratings))
-    if not options.drop and given is None and _starts_with_count(sample, columns, ratings):
+    if not options.drop and given is None and _starts_with_count(table, columns, ratings):
         table.note(f"left out {columns.pop(0)}, a count of ratings.")
     if given is not None:
-        row_ids = None if str(given) == "0" else sample.column(given, row_role)
+        row_ids = None if str(given) == "0" else find_column(table, given, row_role)
     elif len(columns) > 1 and not columns[0].name and names.fit(columns[1].name, row_role):
         _, row_ids, *columns = columns  # a data frame's index, before the ids
     else:
-        row_ids = (
-            columns[0] if columns and _starts_with_ids(sample, columns, row_role, ratings) else None
-        )
+        has_ids = columns and _starts_with_ids(table, columns, row_role, ratings)
+        row_ids = columns[0] if has_ids else None
     columns = [column for column in columns if column is not row_ids]
     if not columns:
         remedy = f"If the columns were not told apart, pass {option('delimiter')}"
         raise table.doubt("there are no columns of ratings", remedy)
-    return Matrix(row_ids, columns, _column_ids(sample, columns), ratings)
+    return Matrix(row_ids, columns, _column_ids(table, columns), ratings)
 
 
-def _has_header(table: Table, rows: list[Row], options: ReadOptions) -> bool:
+def has_matrix_header(table: Table, rows: list[Row], options: ReadOptions) -> bool:
     gaps = {*options.missing, *_USUAL_GAPS}
     corner, *top = rows[0].cells
     while top and not any(filled(row.cells[len(top) :][:1]) for row in rows):
@@ -107,18 +99,19 @@ def _refuse_placeholder(table: Table, values: set[float]) -> None:
             )
 
 
-def _starts_with_count(sample: Sample, columns: list[Column], ratings: Reader) -> bool:
+def _starts_with_count(table: Table, columns: list[Column], ratings: Reader) -> bool:
     """Whether the first column says how many ratings each row has."""
-    rows = [row.cells for row in sample.rows if len(row.cells) == len(sample.columns)]
-    if sample.header or len(rows) < 2 or len(columns) < 2:
+    if table.names or len(columns) < 2:
         return False
+    rows = [row.cells for row in table.peek() if len(row.cells) == len(table.columns)]
     rated = (np.isfinite(ratings.read([cells[c.index] for c in columns[1:]])) for cells in rows)
-    return list(map(np.sum, rated)) == [number(cells[columns[0].index]) for cells in rows]
+    counts = [number(cells[columns[0].index]) for cells in rows]
+    return len(rows) > 1 and list(map(np.sum, rated)) == counts
 
 
-def _starts_with_ids(sample: Sample, columns: list[Column], role: str, ratings: Reader) -> bool:
+def _starts_with_ids(table: Table, columns: list[Column], role: str, ratings: Reader) -> bool:
     column, values = columns[0], ratings.read(columns[0].cells)
-    is_named = sample.header and (names.is_row_number(column.name) or names.is_known(column.name))
+    is_named = table.names and (names.is_row_number(column.name) or names.is_known(column.name))
     if is_named or np.isinf(values).sum() > len(values) / 2:
         return True
     if not column.is_unique or not np.all(values == np.round(values)):
@@ -126,25 +119,23 @@ def _starts_with_ids(sample: Sample, columns: list[Column], role: str, ratings: 
     highest = max(_values(columns[1:], ratings), default=0)
     if len(values) > 2 and (counts_up(column.cells) or values.max() > highest):
         return True
-    raise sample.table.doubt(
+    raise table.doubt(
         f"{column} could be {role} ids or ratings",
         f"Pass {option(role, column.number)} if it is ids, or {option(role, 0)} to number the rows",
     )
 
 
-def _column_ids(sample: Sample, columns: list[Column]) -> list[str]:
-    if not sample.header:
+def _column_ids(table: Table, columns: list[Column]) -> list[str]:
+    if not table.names:
         return [str(position) for position in range(1, len(columns) + 1)]
     seen = set()
     for column in columns:
-        problem = (
-            f"{column} heads two columns" if column.name in seen else text_problem(column.name)
-        )
+        problem = "heads two columns" if column.name in seen else text_problem(column.name)
         if TOTAL.fullmatch(column.name) and column is columns[-1]:
-            problem = f"{quoted(column.name)} looks like a summary"
+            problem = "looks like a summary"
         if problem:
             remedy = f"Fix the header or pass {option('drop', column.number)}"
-            raise sample.table.doubt(f"above column {column.number}, the id {problem}", remedy)
+            raise table.doubt(f"the id above column {column.number} {problem}", remedy)
         seen.add(column.name)
     ids = [column.name for column in columns]
     return [text.partition(".")[0] for text in ids] if are_floats(ids) else ids

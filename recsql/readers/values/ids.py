@@ -1,43 +1,80 @@
-"""What a cell means as an id."""
+"""What a cell means as an id, or as any other text that is stored."""
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recsql.readers.messages import advice, quoted
-from recsql.readers.table import Table
-from recsql.readers.values.reader import BadCell, Reader
+from recsql.readers.table import Cells, Column, Table, as_numpy
+from recsql.readers.values.reader import BadCell, Reader, Values
 from recsql.readers.values.text import id_text, unescape_cell
 from recsql.remedies import option
 
 _FLOAT_ID = re.compile(r"-?[0-9]+\.0+")
 
 
-class Ids(Reader):
-    """Reads a column of ids as codes, which `texts` gives the ids of."""
+class Texts(Reader):
+    """Reads a column of texts as codes, which `finish` gives the texts of."""
 
-    def __init__(self, table: Table, role: str, *, allow_blank: bool = False) -> None:
-        is_delimited, texts = table.delimiter is not None, list[str]()
+    def __init__(self, table: Table, column: Column, noun: str, *, optional: bool = False) -> None:
+        super().__init__(self._code, remembered=None)
+        self._table, self._column, self._noun, self._optional = table, column, noun, optional
+        self._texts: list[str] = []
+        self._in_arrow: list[Any] = []  # each block's distinct cells; their codes are negative
 
-        def code(cell: object) -> int:
-            text = id_text(cell).strip() if is_delimited else id_text(cell)
-            if not (allow_blank and text.isspace()) and (problem := text_problem(text)):
-                raise BadCell(f"the {role} id {problem}")
-            texts.append(text)
-            return len(texts) - 1
+    def _code(self, cell: object) -> int:
+        if self._optional and isinstance(cell, tuple):
+            cell = "|".join(cell) + "|"  # a list, as delimited files write it
+        text = id_text(cell).strip() if self._table.delimiter else id_text(cell)
+        may_be_blank = self._optional or (text and self._table.is_export)
+        if (text.strip() or not may_be_blank) and (problem := text_problem(text)):
+            raise BadCell(f"the {self._noun} {problem}")
+        self._texts.append(text)
+        return len(self._texts) - 1
 
-        super().__init__(code, remembered=None)
-        self._is_delimited, self._texts = is_delimited, texts
+    def read(self, cells: Cells) -> Values:
+        """A block may have as many ids as rows, so those with no fault stay in Arrow for now."""
+        if isinstance(cells, list) or not self._table.delimiter:
+            return super().read(cells)
+        from pyarrow import compute
 
-    def texts(self, used: NDArray[np.int32]) -> list[str]:
-        """The id of each code. Two codes may have one id."""
-        if not self._is_delimited:
-            return self._texts
-        if are_floats(self._texts[code] for code in np.flatnonzero(np.bincount(used))):
-            return [text.partition(".")[0] for text in self._texts]
-        return [unescape_cell(text) if "'" in text else text for text in self._texts]
+        encoded = cells.dictionary_encode()
+        name = re.sub(r"\W", ".", self._column.name)
+        doubtful = compute.match_substring_regex(encoded.dictionary, rf"^([\pZ\pC]|({name})?$)")
+        if doubtful.true_count:
+            return super().read(cells)
+        start = sum(map(len, self._in_arrow))
+        self._in_arrow.append(encoded.dictionary)
+        return -1.0 - start - as_numpy(encoded.indices, "int32")
+
+    def finish(self, codes: NDArray[np.int32]) -> tuple[list[str], NDArray[np.int32]]:
+        """The texts, which may repeat or go unused, and the position among them of each code."""
+        texts = self._texts
+        if not self._table.delimiter:
+            return texts, codes
+        if self._in_arrow:
+            merged, places = _merged(self._in_arrow)
+            codes = np.concatenate([np.arange(len(texts)), len(texts) + places[::-1]], dtype="i")[
+                codes
+            ]
+            texts = texts + merged
+        if are_floats(texts[code] for code in np.flatnonzero(np.bincount(codes))):
+            return [text.partition(".")[0] for text in texts], codes
+        return [unescape_cell(text) if "'" in text else text for text in texts], codes
+
+
+def _merged(arrays: list[Any]) -> tuple[list[str], NDArray[np.intp]]:
+    """The distinct texts in some arrays, and each text's position. Arrow sorts them fastest."""
+    import pyarrow as pa
+    from pyarrow import compute
+
+    encoded = pa.chunked_array(arrays).dictionary_encode().combine_chunks()
+    order = compute.sort_indices(encoded.dictionary)
+    texts = list(map(str.strip, encoded.dictionary.take(order).to_pylist()))
+    return texts, np.argsort(as_numpy(order, "int64"))[as_numpy(encoded.indices, "int32")]
 
 
 def are_floats(ids: Iterable[str]) -> bool:

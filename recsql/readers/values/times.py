@@ -9,7 +9,7 @@ import numpy as np
 
 from recsql.readers.messages import advice, quoted
 from recsql.readers.names import plain
-from recsql.readers.table import Cells, Table, as_list, as_numpy, filled, is_empty
+from recsql.readers.table import Cells, Column, Table, as_list, as_numpy, filled, is_empty
 from recsql.readers.values.dates import needs_day_order, seconds_of
 from recsql.readers.values.numbers import number, numbers
 from recsql.readers.values.reader import BadCell, Reader, Values
@@ -24,26 +24,17 @@ _SPREADSHEET_EPOCH = 25569  # 1970-01-01, in a spreadsheet's count of days
 class Times(Reader):
     """Reads a column of times. Its name and first cells show what its numbers count."""
 
-    def __init__(
-        self,
-        table: Table,
-        index: int,
-        name: str,
-        sample: Sequence[object],
-        day_first: bool | None,
-        *,
-        in_seconds: bool,
-    ) -> None:
+    def __init__(self, table: Table, column: Column, day_first: bool | None) -> None:
         super().__init__(self._seconds)
-        self._table, self._index = table, index
-        self._day_first, self._in_seconds = day_first, in_seconds
-        values = [] if in_seconds else numbers(sample)
+        self._table, self._index, self._day_first = table, column.index, day_first
+        values = [] if table.is_export else numbers(column.cells)
         self._compact = bool(values) and all(_COMPACT_DATE.fullmatch(f"{v:.0f}") for v in values)
-        self._in_days = "date" in plain(name) and 2e4 < min(values, default=0) <= max(values) < 8e4
+        are_days = bool(values) and all(2e4 < value < 8e4 for value in values)
+        self._in_days = are_days and "date" in plain(column.name)
 
     def read(self, cells: Cells) -> Values:
         # Times are nearly all different, so the usual forms are converted a column at once.
-        if not self._compact:
+        if not self._compact and (isinstance(cells, list) or not cells.null_count):
             with suppress(ValueError, TypeError, OverflowError, NotImplementedError):
                 return self._read_at_once(cells)
         return super().read(cells)
@@ -54,8 +45,6 @@ class Times(Reader):
         import pyarrow as pa
 
         (first,) = as_list(cells[:1])
-        if cells.null_count:
-            return super().read(cells)
         if _count(first) is not None:
             return self._scaled(as_numpy(cells, "float64").copy())
         zone = "UTC" if re.search(r":.*[Z+-]", str(first)) else None
@@ -64,7 +53,7 @@ class Times(Reader):
     def _scaled(self, values: Values) -> Values:
         if self._in_days:
             return (values - _SPREADSHEET_EPOCH) * 86400
-        if not self._in_seconds:
+        if not self._table.is_export:
             # 1e11 seconds is the year 5138: these are milli-, micro- or nanoseconds.
             for _ in range(3):
                 values[np.abs(values) >= 1e11] /= 1000
