@@ -175,3 +175,69 @@ def test_a_date_that_reads_two_ways_is_never_guessed(file):
     assert times("r.csv", day_first=True) == {("1", "1"): 86400}
     assert times("r.csv", day_first=False) == {("1", "1"): 31 * 86400}
     assert times(file(text + "1,2,1,13/01/1970\n"))["1", "1"] == 86400
+
+
+def test_the_order_of_day_and_month_may_show_anywhere(file):
+    undated, doubtful = "1,1,1,\n" * 300, "1,2,1,02/01/1999\n" * 120_000
+    text = "user,item,rating,date\n" + undated + doubtful
+    assert "--day-first" in refusal(file(text))
+    assert times(file(text + "1,3,1,13/01/1999\n"))["1", "2"] == 915_235_200  # 2 January
+
+
+@pytest.mark.parametrize(
+    ("written", "seconds"),
+    [
+        ("01/01/2024", -14 * 86400),
+        ("15 January 2024 01:00 GMT+1", 0),
+        ("14 Jan 2024 7:00 pm -0500", 0),
+        ("Jan 15th 2024", 0),
+    ],
+)
+def test_more_times(file, written, seconds):
+    name = file(f"user,item,rating,date\n1,1,1,{written}\n")
+    assert times(name) == {("1", "1"): 1_705_276_800 + seconds}
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "May",
+        "May 2024",
+        "15 May",
+        "9:30",
+        "Monday",
+        "1/15/2024",
+        "15 Jan 2024 9:30 CST",
+        "2024/15/1",
+    ],
+)
+def test_no_part_of_a_time_is_made_up(file, written):
+    name = file(f"user,item,rating,date\n1,1,1,15/1/2024\n1,2,1,{written}\n")
+    assert f'line 3: "{written}" is not a time' in refusal(name)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "user", "item"),
+    [
+        ("cp1250", "Łukasz Żółć", "Příliš žluťoučký kůň"),
+        ("cp1252", "Françoise", "Crème brûlée"),
+        ("cp1253", "Γιώργος", "Πράσινο τσάι"),
+        ("koi8-r", "Анна", "Зелёный чай"),
+        ("shift_jis", "たなか", "緑茶とおにぎり"),
+        ("gbk", "王小明", "绿茶和中国的饺子"),
+        ("euc-kr", "김민수", "녹차와 비빔밥"),
+        ("utf-32", "Zoë", "東京"),
+    ],
+)
+def test_encodings(file, encoding, user, item):
+    name = file(f"user,item,rating\n{user},{item},4\n".encode(encoding))
+    assert ratings(name) == {(user, item): 4}
+
+
+@pytest.mark.parametrize(
+    "row", ["item_7,user_1,4", "tt0111161,17,4", "0439023483,A2SUAM1J3GNN3B,4"]
+)
+def test_ids_that_show_the_item_comes_first(file, row):
+    item, user, _ = row.split(",")
+    assert "--user 2 and --item 1" in refusal(file(row))
+    assert ratings(file(f"{user},{item},4")) == {(user, item): 4}

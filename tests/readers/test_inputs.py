@@ -72,6 +72,37 @@ from recsql.readers import ReadOptions, escape_cell, id_text
 assert "numpy" not in sys.modules
 from recsql.readers import read_ratings
 read_ratings([{str(INPUTS / "plain.csv")!r}], ReadOptions())
-assert not {{"duckdb", "sqlalchemy", "pandas", "python_calamine"}} & set(sys.modules)
+assert not {{"duckdb", "sqlalchemy", "pandas", "pyarrow", "python_calamine"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_products_before_reviewers_are_not_taken_for_users():
+    path = INPUTS / "item-first.csv"
+    assert "Pass --user 2 and --item 1" in refusal(path)
+    result = read(path, user=2, item=1)
+    assert (len(result.user_ids), len(result.item_ids)) == (60, 4)
+
+
+def test_a_legacy_encoding_is_recognised():
+    assert read(INPUTS / "cyrillic.csv").user_ids == ["Анна", "Борис"]
+
+
+def test_dates_that_read_either_way_stop_the_import():
+    assert "--day-first or --month-first" in refusal(INPUTS / "either-date.csv")
+    assert times(INPUTS / "either-date.csv", day_first=True)["ann", "tea"] == 1_712_102_400
+
+
+def test_a_key_may_first_appear_late():
+    assert ratings(INPUTS / "late-key.jsonl.gz") == {("1", "999"): -5}
+
+
+def test_an_error_cell_is_a_bad_row():
+    assert 'row 3: "#DIV/0!" is not a number' in refusal(INPUTS / "error-cell.xlsx")
+    assert read(INPUTS / "error-cell.xlsx", skip_bad_rows=True).skipped == 1
+
+
+def test_an_id_that_repeats_with_different_values_has_tags():
+    result = read_items(INPUTS / "cuisines.csv", ReadOptions())
+    assert (result.titles, len(result.tags)) == ({}, 8)
+    assert result.tags[:2] == [("1", "Bakery"), ("1", "Cafe")]

@@ -189,3 +189,26 @@ def test_an_accent_late_in_a_file_sets_the_encoding(file):
 def test_dates_deep_in_a_file(file, written):
     text = "user,item,rating,date\n" + "".join(f"{n},2,3,{written}\n" for n in range(5000))
     assert set(times(file(text)).values()) == {1_704_164_645}
+
+
+CELLS = ["7", "8.0", "é", "", " ", " 7 ", '"7"', '"a,b"', '"a""b"', '5"', '"a" b', ' "7"', "item"]
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.lists(st.sampled_from(CELLS), min_size=2, max_size=2), min_size=1, max_size=30),
+    st.sampled_from([",", "\t", " ", "::"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_the_fast_path_agrees_with_the_plain_one(rows, delimiter, ending):
+    data = ending.join(map(delimiter.join, [["user", "item"], ["1", "1"], *rows])).encode()
+    options = {"delimiter": delimiter, "skip_bad_rows": True}
+    plain = ratings(io.BytesIO(data), **options), read(io.BytesIO(data), **options).notes
+    with mock.patch.multiple(delimited, _FIRST_CHUNK=1, _CHUNK=12):
+        assert ratings(io.BytesIO(data), **options) == plain[0]
+        assert read(io.BytesIO(data), **options).notes == plain[1]
+
+
+def test_a_header_deep_in_a_file_of_likes_is_passed_over(file):
+    part = "user,item\n" + "".join(f"{n % 2},{n % 3}\n" for n in range(200_000))
+    assert set(ratings(file(part * 2))) == {(user, item) for user in "01" for item in "012"}

@@ -13,7 +13,9 @@ import duckdb
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from recsql.errors import RecsqlError
 from recsql.readers import ReadOptions, id_text, read_items, read_pairs, read_ratings
@@ -196,3 +198,65 @@ def test_each_source_is_reported_and_progress_ends_at_its_size(file):
         'r.csv: read 1 row; user from "user", item from "item", rating from "rating".',
         "the rows: read 1 row; user from column 1, item from column 2, rating from column 3.",
     ]
+
+
+def test_parquet_with_unmarked_strings_and_odd_unused_columns(file):
+    columns = {
+        "user": pa.array([b"Zo\xc3\xab", b"\0\xff"]),
+        "item": pa.array(["007", "8"]).dictionary_encode(),
+        "rating": pa.array([Decimal("4.5"), Decimal("2.0")]),
+        "time": pa.array([1_500_000_001, None], pa.timestamp("ns", "Asia/Tokyo")),
+        "visits": pa.array([[1, 2**62], []], pa.list_(pa.timestamp("ns", "UTC"))),
+        "expires": pa.array([2**62, 0], pa.timestamp("us")),
+        "renewals": pa.array([[2**62], None], pa.list_(pa.timestamp("us"))),
+        "address": pa.array([{"city": "Oslo"}, None]),
+    }
+    parquet.write_table(pa.table(columns), "r.parquet")
+    assert ratings("r.parquet") == {("Zoë", "007"): 4.5, ("00ff", "8"): 2}
+    assert times("r.parquet") == {("Zoë", "007"): 1.5, ("00ff", "8"): None}
+
+
+def test_a_bad_row_deep_in_a_frame_or_a_parquet_file(file):
+    frame = pd.DataFrame({"user": range(140_000), "item": "x", "rating": 3.0})
+    frame.loc[135_000, "rating"] = np.inf
+    frame.to_parquet("r.parquet")
+    assert "row 135001: " in refusal(frame)
+    assert "row 135001: " in refusal("r.parquet")
+    frame.loc[135_000, "rating"] = np.nan
+    assert 'row 135001: "nan" is not a number' in refusal(frame)
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_read_only_when_named(file, state):
+    workbook = openpyxl.Workbook()
+    workbook.active.append([7, "007", 4.5])
+    hidden = workbook.create_sheet("Ratings")
+    hidden.append(["user", "item", "rating"])
+    hidden.append([1, 2, 3])
+    hidden.sheet_state = state
+    workbook.save("w.xlsx")
+    assert ratings("w.xlsx") == ONE
+    assert ratings("w.xlsx", sheet="Ratings") == {("1", "2"): 3}
+
+
+def test_an_error_cell_is_no_id(file):
+    workbook = openpyxl.Workbook()
+    workbook.active["B3"], workbook.active["C3"] = "user", "item"
+    workbook.active["B4"], workbook.active["C4"] = 7, "#N/A"
+    workbook.save("w.xlsx")
+    assert "row 4: the item id" in refusal("w.xlsx")
+
+
+def test_a_late_key_counts_as_if_it_came_first():
+    likes = [{"user": n, "item": 1} for n in range(6000)]
+    assert ratings(iter([*likes, {"user": 7, "item": "007", "stars": 4.5}])) == ONE
+    assert "--rating 3" in refusal([*likes, {"user": 7, "item": "007", "enjoyment": -5}])
+
+
+def test_a_packed_database(file):
+    with closing(sqlite3.connect("shop.db")) as connection:
+        connection.executescript(
+            "PRAGMA journal_mode = wal; CREATE TABLE r AS SELECT 7, '007', 4.5"
+        )
+    name = file(gzip.compress(Path("shop.db").read_bytes()))
+    assert ratings(name, query="SELECT * FROM r", user=1, item=2, rating=3) == ONE
