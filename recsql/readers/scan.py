@@ -33,11 +33,11 @@ class Scan:
                 doubtful |= np.isinf(values[column])
                 if column.name and isinstance(reader, Texts):  # this may be the header again
                     doubtful |= values[column] == reader.value(column.name)
-            good = ~doubtful
-            rows = list(block.rows()) if doubtful.any() else []
-            for position in np.flatnonzero(doubtful).tolist():
-                good[position] = self._is_good(rows[position], readers)
-            lines = list(compress(block.lines, good)) if rows else block.lines
+            good, lines = ~doubtful, block.lines
+            if doubtful.any():
+                for position, row in compress(enumerate(block.rows()), doubtful):
+                    good[position] = self._is_good(row, readers)
+                lines = list(compress(lines, good))
             yield lines, {column: values[column][good] for column in readers}
         if self.skipped:
             self._table.note(f"skipped {counted(self.skipped, 'bad row')}:")

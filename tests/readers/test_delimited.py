@@ -221,6 +221,7 @@ def test_no_part_of_a_time_is_made_up(file, written):
     [
         ("cp1250", "Łukasz Żółć", "Příliš žluťoučký kůň"),
         ("cp1252", "Françoise", "Crème brûlée"),
+        ("cp1252", "ann", "Gift voucher £20"),
         ("cp1253", "Γιώργος", "Πράσινο τσάι"),
         ("koi8-r", "Анна", "Зелёный чай"),
         ("shift_jis", "たなか", "緑茶とおにぎり"),

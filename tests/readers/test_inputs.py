@@ -85,7 +85,9 @@ def test_products_before_reviewers_are_not_taken_for_users():
 
 
 def test_a_legacy_encoding_is_recognised():
-    assert read(INPUTS / "cyrillic.csv").user_ids == ["Анна", "Борис"]
+    result = read(INPUTS / "cyrillic.csv")
+    assert result.user_ids == ["Анна", "Борис"]
+    assert "read as windows-1251" in result.notes[1]
 
 
 def test_dates_that_read_either_way_stop_the_import():

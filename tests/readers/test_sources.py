@@ -133,6 +133,7 @@ def test_json_faults(file):
     assert "line 1: it is not valid JSON" in refusal(file('{"user": 1 2}\n' + good))
     assert "record 1" in refusal(file('[{"user": [1], "item": 1, "rating": 1}]'))
     assert "not valid JSON" in refusal(file('[{"user": 1'))
+    assert "no ratings" in refusal(file('[{"user": null, "item": null}]'))
     assert "not supported" in refusal(file('{"ann": {"tea": 4}}'))
 
 

@@ -37,11 +37,13 @@ def read_parquet(file: File) -> Table:
 
 
 def read_polars(frame: Any) -> Table:
-    # Arrow has no form for a column of Python objects.
-    if not hasattr(frame, "to_arrow") or "Object" in map(str, frame.dtypes):
-        return table_of_rows(_FRAME, frame.columns, frame.iter_rows())
-    columns = [_cells(column.combine_chunks()) for column in frame.to_arrow().columns]
-    return Table(_FRAME, iter([Block(range(1, len(frame) + 1), columns)]), names=frame.columns)
+    # Arrow has no form for a column of Python objects or of 128-bit integers.
+    if hasattr(frame, "to_arrow") and "Object" not in map(str, frame.dtypes):
+        with suppress(ValueError):
+            columns = [_cells(column.combine_chunks()) for column in frame.to_arrow().columns]
+            block = Block(range(1, len(frame) + 1), columns)
+            return Table(_FRAME, iter([block]), names=frame.columns)
+    return table_of_rows(_FRAME, frame.columns, frame.iter_rows())
 
 
 def read_pandas(frame: Any, is_wide: bool) -> Table:

@@ -58,7 +58,6 @@ def _quotes_enclose_cells(data: bytes, delimiter: str) -> bool:
     """Arrow would drop a stray quote in silence. A doubled quote closes and opens at once."""
     codes = np.frombuffer(b"\n" + data + b"\n", np.uint8)
     quotes = np.flatnonzero(codes == ord('"'))
-    outside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
-    return len(quotes) % 2 == 0 and not outside.tobytes().translate(
-        None, f'{delimiter}"\r\n'.encode()
-    )
+    outside = np.append(codes[quotes[::2] - 1], codes[quotes[1::2] + 1])
+    strays = outside.tobytes().translate(None, f'{delimiter}"\r\n'.encode())
+    return len(quotes) % 2 == 0 and not strays

@@ -63,6 +63,8 @@ def _read_file(
         table = records.read_json(file.name, text)
     else:
         table = read_delimited(file.name, text, options.delimiter)
+    if options.encoding is None and not text.encoding.startswith("utf"):
+        table.note(f"read as {text.encoding}. If letters are wrong, pass {option('encoding')}.")
 
     def reported(block: Block) -> Block:
         progress(f"Reading {file.name}", file.stream.tell(), size)

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import re
 from typing import IO, TextIO
 
 import chardetng_py
@@ -14,6 +15,7 @@ from recsql.remedies import option
 
 LONGEST_LINE = 16_000_000  # characters
 _SAMPLE = 1 << 16
+_IN_A_WORD = re.compile(rb"[A-Za-z\x80-\xff][\x80-\xff]|[\x80-\xff][A-Za-z]")
 
 
 def open_text(file: File, encoding: str | None) -> TextIO:
@@ -45,7 +47,9 @@ def _detect(stream: IO[bytes]) -> str:
             sample += b"".join(line for line in chunk.splitlines(True) if not line.isascii())
     if stream.read(1):
         sample = sample.rstrip(bytes(range(128, 256)))  # not half a character
-    return chardetng_py.detect(sample, allow_utf8=True)
+    # A sign that stands in no word, as in "£20", shows no language, so Western is to be preferred.
+    region = None if _IN_A_WORD.search(sample) else b"uk"
+    return chardetng_py.detect(sample, allow_utf8=True, tld=region)
 
 
 def read_lines(name: str, stream: TextIO, size: int) -> str:

@@ -1,13 +1,7 @@
 """Which column of a catalogue holds the id, the title and the tags."""
 
 from recsql.readers import names
-from recsql.readers.layout.columns import (
-    best,
-    find_column,
-    first,
-    kept_columns,
-    only,
-)
+from recsql.readers.layout.columns import best, find_column, first, kept_columns, only
 from recsql.readers.messages import listed
 from recsql.readers.options import ReadOptions
 from recsql.readers.table import Column, Table, filled

@@ -4,11 +4,7 @@ import re
 
 from recsql.errors import InputError
 from recsql.readers import names
-from recsql.readers.layout.columns import (
-    Roles,
-    all_cells,
-    best,
-)
+from recsql.readers.layout.columns import Roles, all_cells, best
 from recsql.readers.messages import listed, quoted
 from recsql.readers.table import Column, Table
 from recsql.readers.values.numbers import counts_up, numbers

@@ -17,7 +17,7 @@ def read_header(table: Table, options: ReadOptions) -> None:
     """Consume whatever stands above the data, and describe the columns."""
     rows = table.peek()
     if table.names is not None:
-        later = [row for row in table.examples if row.line > rows[-1].line]
+        later = [row for row in table.examples if rows and row.line > rows[-1].line]
         table.describe(len(table.names), later + rows)
         return
     start, has_names = _find_header(table, rows, options) if rows else (0, False)

@@ -7,11 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recsql.readers import names
-from recsql.readers.layout.columns import (
-    all_cells,
-    find_column,
-    kept_columns,
-)
+from recsql.readers.layout.columns import all_cells, find_column, kept_columns
 from recsql.readers.options import ReadOptions
 from recsql.readers.table import Column, Row, Table, filled, is_empty
 from recsql.readers.values.ids import are_floats, text_problem

@@ -2,14 +2,7 @@
 
 from recsql.readers import names
 from recsql.readers.layout import doubts
-from recsql.readers.layout.columns import (
-    Roles,
-    best,
-    find_column,
-    first,
-    kept_columns,
-    only,
-)
+from recsql.readers.layout.columns import Roles, best, find_column, first, kept_columns, only
 from recsql.readers.messages import listed
 from recsql.readers.names import Role
 from recsql.readers.options import ReadOptions
@@ -40,7 +33,7 @@ class _Choice:
 
     def __init__(self, table: Table, options: ReadOptions, ids_only: bool) -> None:
         self.table, self.ids_only = table, ids_only
-        self.ids = ROLES[:2] if options.as_user is None else ROLES[1:2]
+        self.ids: list[Role] = ["user", "item"] if options.as_user is None else ["item"]
         self.free = kept_columns(table, options)
         self.roles: Roles = {}
         for role in ROLES:
@@ -64,7 +57,8 @@ class _Choice:
             # One person's export comes from another site, so its titles beat its ids.
             self.assign("item", first(best("title", self.free)))
             self.assign("year", first(best("year", self.free)))
-        for role in self.ids if self.ids_only else (*self.ids, ROLES[2]):
+        wanted: list[Role] = self.ids if self.ids_only else [*self.ids, "rating"]
+        for role in wanted:
             if role not in self.roles:
                 self.assign(role, only(self.table, role, self.free))
         if not self.ids_only:

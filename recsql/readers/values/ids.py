@@ -52,16 +52,17 @@ class Texts(Reader):
 
     def finish(self, codes: NDArray[np.int32]) -> tuple[list[str], NDArray[np.int32]]:
         """The texts, which may repeat or go unused, and the position among them of each code."""
-        texts = self._texts
+        # The cache makes a cycle with this reader, which would keep every text until a collection.
+        self.value.cache_clear()
+        texts, in_arrow, self._texts, self._in_arrow = self._texts, self._in_arrow, [], []
         if not self._table.delimiter:
             return texts, codes
-        if self._in_arrow:
-            merged, places = _merged(self._in_arrow)
-            codes = np.concatenate([np.arange(len(texts)), len(texts) + places[::-1]], dtype="i")[
-                codes
-            ]
-            texts = texts + merged
-        if are_floats(texts[code] for code in np.flatnonzero(np.bincount(codes))):
+        if in_arrow:
+            merged, places = _merged(in_arrow)
+            positions = np.append(np.arange(len(texts)), len(texts) + places[::-1])
+            texts, codes = texts + merged, positions.astype(np.int32)[codes]
+        used = (texts[code] for code in np.flatnonzero(np.bincount(codes)))
+        if not self._optional and are_floats(used):
             return [text.partition(".")[0] for text in texts], codes
         return [unescape_cell(text) if "'" in text else text for text in texts], codes
 
@@ -74,7 +75,10 @@ def _merged(arrays: list[Any]) -> tuple[list[str], NDArray[np.intp]]:
     encoded = pa.chunked_array(arrays).dictionary_encode().combine_chunks()
     order = compute.sort_indices(encoded.dictionary)
     texts = list(map(str.strip, encoded.dictionary.take(order).to_pylist()))
-    return texts, np.argsort(as_numpy(order, "int64"))[as_numpy(encoded.indices, "int32")]
+    places = np.argsort(as_numpy(order, "int64"))[as_numpy(encoded.indices, "int32")]
+    del encoded, arrays[:]
+    pa.default_memory_pool().release_unused()
+    return texts, places
 
 
 def are_floats(ids: Iterable[str]) -> bool:
