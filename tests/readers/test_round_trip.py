@@ -192,6 +192,7 @@ def test_dates_deep_in_a_file(file, written):
 
 
 CELLS = ["7", "8.0", "é", "", " ", " 7 ", '"7"', '"a,b"', '"a""b"', '5"', '"a" b', ' "7"', "item"]
+CELLS += ['"', '"a', '""', '"a,"', 'a "b" c']
 
 
 @settings(max_examples=300)

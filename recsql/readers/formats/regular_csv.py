@@ -1,5 +1,7 @@
 """The fast path for delimited text. It gives the same cells as the plain path, or declines."""
 
+import re
+
 import numpy as np
 
 from recsql.readers.formats.text import split_lines
@@ -27,7 +29,7 @@ def split_regular(text: str, delimiter: str) -> list[Cells] | None:
     widest = text.count(delimiter, 0, text.find(ending)) + 1
     try:
         data = text.encode()
-        if widest > _MOST_COLUMNS or (has_quotes and not _quotes_enclose_cells(data, delimiter)):
+        if widest > _MOST_COLUMNS or (has_quotes and not _quoting_is_sound(data, delimiter)):
             return None
         table = csv.read_csv(
             pa.BufferReader(data),
@@ -50,14 +52,20 @@ def split_regular(text: str, delimiter: str) -> list[Cells] | None:
 def _is_single_spaced(text: str) -> bool:
     if not text.isascii() or "\t" in text:
         return False
-    is_space = np.frombuffer(f"\n{text}\n".replace("\r\n", "\n").encode(), np.uint8) <= ord(" ")
-    return not (is_space[1:-1] & is_space[:-2]).any() and text[-1] != " "
+    lines = "\n" + text.replace("\r\n", "\n").rstrip("\r\n") + "\n"
+    is_space = np.frombuffer(lines.encode(), np.uint8) <= ord(" ")
+    return not (is_space[1:] & is_space[:-1]).any()
 
 
-def _quotes_enclose_cells(data: bytes, delimiter: str) -> bool:
-    """Arrow would drop a stray quote in silence. A doubled quote closes and opens at once."""
-    codes = np.frombuffer(b"\n" + data + b"\n", np.uint8)
+def _quoting_is_sound(data: bytes, delimiter: str) -> bool:
+    """Whether each cell that opens with a quote closes with one. Arrow does not check."""
+    data, edges = b"\n" + data + b"\n", f"{delimiter}\r\n".encode()
+    codes = np.frombuffer(data, np.uint8)
     quotes = np.flatnonzero(codes == ord('"'))
+    # Usually quotes come in pairs, with a cell's edge or another quote on their outer side.
     outside = np.append(codes[quotes[::2] - 1], codes[quotes[1::2] + 1])
-    strays = outside.tobytes().translate(None, f'{delimiter}"\r\n'.encode())
-    return len(quotes) % 2 == 0 and not strays
+    if len(quotes) % 2 == 0 and not outside.tobytes().translate(None, edges + b'"'):
+        return True
+    # This slower search also lets pass a quote within a bare cell, such as an inch mark.
+    edge = b"[" + re.escape(edges) + b"]"
+    return not re.search(edge + rb'(?: +"|"(?![^"]*(?:""[^"]*)*"' + edge + b"))", data)
