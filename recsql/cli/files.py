@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 layout_options = options(
     click.option("--delimiter", metavar="TEXT", help="What separates the fields."),
     click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
-    click.option("--encoding", metavar="NAME", help="Needed only beyond UTF and Windows-1252."),
+    click.option("--encoding", metavar="NAME", help="Needed only if the letters come out wrong."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--query", metavar="SQL", help="Read FILE as a SQLite file or SQLAlchemy URL."),
     click.option("--skip-bad-rows", is_flag=True, help="Count bad rows instead of stopping."),

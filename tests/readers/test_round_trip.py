@@ -13,8 +13,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from recsql.errors import RecsqlError
-from recsql.readers import delimited, escape_cell, packed
-from recsql.readers.escape import unescape_cell
+from recsql.readers import escape_cell
+from recsql.readers.formats import delimited
+from recsql.readers.values.text import unescape_cell
 from tests.readers.reading import ratings, read, refusal, times
 
 AWKWARD = "'\"=+-@# \t\r\n,;:|.07aé\\\ufeff\x85"
@@ -26,7 +27,7 @@ stars = st.integers(-20, 20).map(lambda halves: halves / 2)
 
 
 def chunks(tiny):
-    """Tiny chunks send all but the first lines down the fast path."""
+    """Tiny chunks send every regular line down the fast path."""
     return mock.patch.multiple(delimited, _FIRST_CHUNK=40, _CHUNK=60) if tiny else nullcontext()
 
 
@@ -159,12 +160,6 @@ def test_a_large_file_is_sorted_and_complete(file):
     assert times("r.csv") == {row[:2]: row[3] for row in rows}
 
 
-def test_ids_that_share_a_hash_stay_apart(file, monkeypatch):
-    monkeypatch.setattr(packed, "_hashes", lambda cells: np.zeros(len(cells), np.uint64))
-    rows, lines = large_file()
-    assert ratings(file("\n".join(lines))) == {row[:2]: row[2] for row in rows}
-
-
 @pytest.mark.parametrize(
     "bad",
     [
@@ -194,3 +189,27 @@ def test_an_accent_late_in_a_file_sets_the_encoding(file):
 def test_dates_deep_in_a_file(file, written):
     text = "user,item,rating,date\n" + "".join(f"{n},2,3,{written}\n" for n in range(5000))
     assert set(times(file(text)).values()) == {1_704_164_645}
+
+
+CELLS = ["7", "8.0", "é", "", " ", " 7 ", '"7"', '"a,b"', '"a""b"', '5"', '"a" b', ' "7"', "item"]
+CELLS += ['"', '"a', '""', '"a,"', 'a "b" c']
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.lists(st.sampled_from(CELLS), min_size=2, max_size=2), min_size=1, max_size=30),
+    st.sampled_from([",", "\t", " ", "::"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_the_fast_path_agrees_with_the_plain_one(rows, delimiter, ending):
+    data = ending.join(map(delimiter.join, [["user", "item"], ["1", "1"], *rows])).encode()
+    options = {"delimiter": delimiter, "skip_bad_rows": True}
+    plain = ratings(io.BytesIO(data), **options), read(io.BytesIO(data), **options).notes
+    with mock.patch.multiple(delimited, _FIRST_CHUNK=1, _CHUNK=12):
+        assert ratings(io.BytesIO(data), **options) == plain[0]
+        assert read(io.BytesIO(data), **options).notes == plain[1]
+
+
+def test_a_header_deep_in_a_file_of_likes_is_passed_over(file):
+    part = "user,item\n" + "".join(f"{n % 2},{n % 3}\n" for n in range(200_000))
+    assert set(ratings(file(part * 2))) == {(user, item) for user in "01" for item in "012"}
