@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.generate import SHAPES, write
-from recsql import Recommender
+from recsql import Recommender, readers
 from recsql.core.dataset import Dataset
 from recsql.core.ratings import Ratings
 from recsql.evaluation.splits import Split
-from recsql.readers import ReadOptions, read_pairs, read_ratings
+from recsql.readers import ReadOptions, read_pairs
 from recsql.store import Database
 
 RATINGS = Path("ratings.csv")
@@ -26,7 +26,7 @@ PAIRS = 10_000  # to predict at once
 
 def for_timing(source: Path) -> dict[str, object]:
     """The ratings, and what to ask about: two users, an item, and some small files to import."""
-    read = read_ratings([source], ReadOptions())
+    read = readers.read([source], ReadOptions())
     user_ids, item_ids = read.user_ids, read.item_ids
     ratings = Ratings(read.users, read.items, read.values, len(user_ids), len(item_ids))
     if source != RATINGS:

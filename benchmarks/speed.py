@@ -72,8 +72,8 @@ JOBS = (
         "read",
         "Read the file; recsql also numbers the ids and sorts the ratings",
         warm(
-            "from recsql.readers import ReadOptions, read_ratings",
-            "read_ratings(['ratings.csv'], ReadOptions())",
+            "from recsql.readers import ReadOptions, read",
+            "read(['ratings.csv'], ReadOptions())",
         ),
         replace(warm("import pandas", "pandas.read_csv('ratings.csv')"), who="pandas read_csv"),
     ),

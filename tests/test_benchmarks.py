@@ -9,12 +9,13 @@ from benchmarks import accuracy, markdown
 from benchmarks.__main__ import main
 from benchmarks.generate import SHAPES, write
 from benchmarks.runner import Bench, Limits, Sample, Task
-from recsql.readers import ReadOptions, read_ratings
+from recsql import readers
+from recsql.readers import ReadOptions
 
 
 def generated(shape, folder):
     write(SHAPES[shape], folder / "ratings.csv")
-    return read_ratings([folder / "ratings.csv"], ReadOptions())
+    return readers.read([folder / "ratings.csv"], ReadOptions())
 
 
 @pytest.mark.parametrize("uuids", [False, True])

@@ -11,30 +11,32 @@ from recsql.readers.options import ReadOptions, Source
 from recsql.readers.values.text import escape_cell, id_text
 
 if TYPE_CHECKING:
-    from recsql.readers.collect import RatingsRead
+    from recsql.readers.collect import LogRead, RatingsRead
     from recsql.readers.items import ItemsRead, read_items
-    from recsql.readers.ratings import read_contest, read_pairs, read_ratings
+    from recsql.readers.ratings import read, read_contest, read_pairs
 
 __all__ = [
     "ItemsRead",
+    "LogRead",
     "RatingsRead",
     "ReadOptions",
     "Source",
     "escape_cell",
     "id_text",
+    "read",
     "read_contest",
     "read_items",
     "read_pairs",
-    "read_ratings",
 ]
 
 _MODULES = {
     "ItemsRead": "items",
+    "LogRead": "collect",
     "RatingsRead": "collect",
+    "read": "ratings",
     "read_contest": "ratings",
     "read_items": "items",
     "read_pairs": "ratings",
-    "read_ratings": "ratings",
 }
 
 

@@ -1,14 +1,23 @@
-"""Joining the ratings of several sources into one sorted set, with each pair once."""
+"""Joining what several sources hold into one set of ratings, or one log."""
 
 from array import array
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import chain, compress
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, chain, compress
 from operator import ne
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from recsql.readers.names import Role
+
+TEXTS: tuple[Role, ...] = ("user", "item", "kind", "basket", "title")
+
+
+class Coded(NamedTuple):
+    texts: list[str]  # sorted, distinct, and each used
+    codes: NDArray[np.int32]  # each row's position in `texts`; -1 where it has none
 
 
 @dataclass(frozen=True)
@@ -26,35 +35,55 @@ class RatingsRead:
     notes: list[str]  # lines to show: what was read, and what was left out
 
 
+@dataclass(frozen=True)
+class LogRead:
+    """Events in the order read, with every repeat."""
+
+    users: Coded
+    items: Coded
+    kinds: Coded
+    baskets: Coded
+    amounts: NDArray[np.float64]
+    times: NDArray[np.float64]
+    starts: list[int]  # the first row of each source
+    titles: dict[str, str]  # by item id
+    is_export: bool  # whether recsql wrote every source
+    skipped: int
+    notes: list[str]
+
+
 @dataclass
 class Part:
-    """One source's ratings in the order read. Ids may repeat in the lists, or go unused."""
+    """One source's rows in the order read. Texts may repeat in their lists, or go unused."""
 
-    user_ids: list[str]
-    item_ids: list[str]
-    users: NDArray[np.int32]
-    items: NDArray[np.int32]
-    values: NDArray[np.float64]
-    times: NDArray[np.float64]
+    columns: dict[Role, NDArray[Any]]  # for the roles in `texts`, positions there, or -1
+    texts: dict[Role, list[str]] = field(default_factory=dict)
     skipped: int = 0
+    is_export: bool = False
+
+    def __len__(self) -> int:
+        return len(self.columns.get("item", ()))
+
+    @property
+    def is_log(self) -> bool:
+        return "rating" not in self.columns
 
 
-def part_of(blocks: Iterable[Sequence[NDArray[Any]]]) -> Part:
-    """Blocks of users, items, ratings and times, end to end. The caller supplies the ids."""
-    columns = [array(kind) for kind in "iidd"]  # these grow in place, with no final copy
+def part_of(roles: Iterable[Role], blocks: Iterable[Mapping[Role, NDArray[Any]]]) -> Part:
+    """Blocks of columns, end to end. The caller supplies the texts."""
+    # These grow in place, with no final copy.
+    columns = {role: array("i" if role in TEXTS else "d") for role in roles}
     for block in blocks:
-        for column, values in zip(columns, block, strict=True):
+        for role, column in columns.items():
+            values = np.nan_to_num(block[role], nan=-1) if role in TEXTS else block[role]
             column.frombytes(values.astype(column.typecode).tobytes())
-    users, items, ratings, times = map(np.asarray, columns)
-    return Part([], [], users, items, ratings, times)
+    return Part({role: np.asarray(column) for role, column in columns.items()})
 
 
-def collect(parts: Sequence[Part], notes: list[str]) -> RatingsRead:
+def collect_ratings(parts: Sequence[Part], notes: list[str]) -> RatingsRead:
     """Of two ratings of one pair, the later time wins; without both times, the later row."""
-    user_ids, users = _sorted_ids([(part.user_ids, part.users) for part in parts])
-    item_ids, items = _sorted_ids([(part.item_ids, part.items) for part in parts])
-    values = _joined([part.values for part in parts])
-    times = _joined([part.times for part in parts])
+    (user_ids, users), (item_ids, items) = _coded(parts, "user"), _coded(parts, "item")
+    values, times = _joined(parts, "rating"), _joined(parts, "time")
     winners = _winners(users.astype(np.int64) * len(item_ids) + items, times)
     return RatingsRead(
         user_ids,
@@ -69,28 +98,53 @@ def collect(parts: Sequence[Part], notes: list[str]) -> RatingsRead:
     )
 
 
-def _joined(arrays: list[NDArray[np.float64]]) -> NDArray[np.float64]:
+def collect_log(parts: Sequence[Part], notes: list[str]) -> LogRead:
+    users, items, kinds, baskets, titles = (_coded(parts, role) for role in TEXTS)
+    return LogRead(
+        users,
+        items,
+        kinds,
+        baskets,
+        amounts=np.nan_to_num(_joined(parts, "amount"), copy=False, nan=1),
+        times=_joined(parts, "time"),
+        starts=list(accumulate(map(len, parts[:-1]), initial=0)),
+        titles=_commonest(items, titles),
+        is_export=all(part.is_export for part in parts),
+        skipped=sum(part.skipped for part in parts),
+        notes=notes,
+    )
+
+
+def _commonest(items: Coded, titles: Coded) -> dict[str, str]:
+    """Each item's usual title: shops also write remarks such as "damaged" in that column."""
+    titled, width = (items.codes >= 0) & (titles.codes >= 0), len(titles.texts)
+    pairs = items.codes[titled].astype(np.int64) * width + titles.codes[titled]
+    pairs, counts = np.unique(pairs, return_counts=True)
+    rarest_first = pairs[np.argsort(-counts, kind="stable")[::-1]].tolist()
+    return {items.texts[pair // width]: titles.texts[pair % width] for pair in rarest_first}
+
+
+def _joined(parts: Sequence[Part], role: Role) -> NDArray[np.float64]:
+    arrays = [p.columns[role] if role in p.columns else np.full(len(p), np.nan) for p in parts]
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
-def _sorted_ids(
-    columns: list[tuple[list[str], NDArray[np.int32]]],
-) -> tuple[list[str], NDArray[np.int32]]:
-    """The distinct ids that some columns use, sorted, and each row's position among them."""
+def _coded(parts: Sequence[Part], role: Role) -> Coded:
     texts: list[str] = []
     shifted = []
-    for ids, codes in columns:
-        shifted.append(codes + np.int32(len(texts)))
-        texts += ids
+    for part in parts:
+        codes = part.columns.get(role, np.broadcast_to(np.int32(-1), len(part)))
+        shifted.append(np.where(codes < 0, codes, codes + np.int32(len(texts))))
+        texts += part.texts.get(role, [])
     codes = np.concatenate(shifted)
-    used = np.zeros(len(texts), np.bool_)
+    used = np.zeros(len(texts) + 1, np.bool_)  # the last place is where -1 points
     used[codes] = True
-    order = sorted(np.flatnonzero(used).tolist(), key=texts.__getitem__)
+    order = sorted(np.flatnonzero(used[:-1]).tolist(), key=texts.__getitem__)
     ordered = list(map(texts.__getitem__, order))
     is_new = bytes(map(ne, ordered, chain([None], ordered)))
-    positions = np.zeros(len(texts), np.int32)
+    positions = np.full(len(used), -1, np.int32)
     positions[order] = np.cumsum(np.frombuffer(is_new, np.uint8)) - 1
-    return list(compress(ordered, is_new)), positions[codes]
+    return Coded(list(compress(ordered, is_new)), positions[codes])
 
 
 def _winners(pairs: NDArray[np.int64], times: NDArray[np.float64]) -> NDArray[np.intp]:

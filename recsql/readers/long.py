@@ -1,55 +1,73 @@
-"""Reading a table with a rating in each row."""
+"""Reading a table with a rating or an event in each row."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from recsql.readers.collect import Part, part_of
+from recsql.readers.collect import TEXTS, Part, part_of
 from recsql.readers.layout.columns import Roles
-from recsql.readers.layout.roles import ROLES
+from recsql.readers.layout.roles import LOG_ROLES, ROLES
 from recsql.readers.messages import counted
+from recsql.readers.names import Role
 from recsql.readers.options import ReadOptions
 from recsql.readers.scan import Scan
 from recsql.readers.table import Column, Table
-from recsql.readers.values.ids import Texts
+from recsql.readers.values.ids import Texts, gaps_in
 from recsql.readers.values.numbers import rating_reader
 from recsql.readers.values.reader import Reader, Values
 from recsql.readers.values.times import Times
 
-_IF_ABSENT = {"user": 0, "rating": 1, "time": np.nan}
-
 
 def read_long(table: Table, roles: Roles, options: ReadOptions) -> Part:
-    """Read every row. With no rating column each is a 1; with no user column, `as_user` rated."""
-    scan, unrated = Scan(table, options.skip_bad_rows), 0
-    ids = {role: Texts(table, roles[role], f"{role} id") for role in ROLES[:2] if role in roles}
-    readers: dict[Column, Reader] = {roles[role]: ids[role] for role in ids}
-    if rating := roles.get("rating"):
-        readers[rating] = rating_reader(table, rating.cells, options.missing)
-    if time := roles.get("time"):
-        readers[time] = Times(table, time, options.day_first)
+    """Read every row. With no user column, all are `as_user`'s."""
+    scan, left_out = Scan(table, options.skip_bad_rows), 0
+    roles = {role: roles[role] for role in (*ROLES, *LOG_ROLES) if role in roles}
+    readers = {column: _reader(table, role, column, options) for role, column in roles.items()}
     # A program may leave out a time. In a file, a row that stops so soon has lost a field.
-    needed = [column for column in readers if table.delimiter or column is not time]
+    needed = [column for role, column in roles.items() if table.delimiter or role in ROLES[:3]]
 
-    def rated() -> Iterator[list[Values]]:
-        nonlocal unrated
-        for lines, values in scan.read(readers, needed):
-            columns = [
-                values[roles[role]] if role in roles else np.full(len(lines), _IF_ABSENT[role])
-                for role in ROLES
-            ]
-            gaps = np.isnan(columns[2])
-            unrated += int(gaps.sum())
-            yield [column[~gaps] for column in columns]
+    def is_guest(values: dict[Column, Values]) -> Any:
+        return np.isnan(values[roles["user"]] if "user" in roles else 0)
 
-    part = part_of(rated())
-    part.user_ids, part.skipped = [options.as_user or ""], scan.skipped
-    if "user" in ids:
-        part.user_ids, part.users = ids["user"].finish(part.users)
-    part.item_ids, part.items = ids["item"].finish(part.items)
-    used = ", ".join(f"{role} from {roles[role]}" for role in ROLES if role in roles)
-    likes = "" if rating else " With no rating column, each row is a like: a 1."
-    table.note(f"read {counted(len(part.users), 'row')}; {used}.{likes}", first=True)
-    if unrated:
-        table.note(f"left out {counted(unrated, 'row')} with no rating.")
+    def lacks_item(values: dict[Column, Values]) -> Any:
+        """A kind, such as a sign-up, makes sense with no item."""
+        return "kind" not in roles and np.isnan(values[roles["item"]]) & ~is_guest(values)
+
+    def kept() -> Iterator[dict[Role, Values]]:
+        nonlocal left_out
+        for _, values in scan.read(readers, needed, lacks_item):
+            if "rating" in roles:
+                gaps = np.isnan(values[roles["rating"]])
+            else:
+                gaps = np.isnan(values[roles["item"]]) & is_guest(values)
+            left_out += int(gaps.sum())
+            yield {role: values[column][~gaps] for role, column in roles.items()}
+
+    part = part_of(roles, kept())
+    part.skipped, part.is_export = scan.skipped, table.is_export
+    for role, column in roles.items():
+        if isinstance(reader := readers[column], Texts):
+            part.texts[role], part.columns[role] = reader.finish(part.columns[role])
+    if "user" not in roles:
+        part.texts["user"], part.columns["user"] = [options.as_user or ""], np.zeros(len(part), "i")
+    for role in ("kind", "title"):
+        if role in roles and not table.is_export:
+            part.texts[role] = list(map(str.strip, part.texts[role]))
+    used = ", ".join(f"{role} from {column}" for role, column in roles.items())
+    read = counted(len(part), "event" if part.is_log else "row")
+    table.note(f"read {read}; {used}.", first=True)
+    if left_out:
+        lack = "no user and no item" if part.is_log else "no rating"
+        table.note(f"left out {counted(left_out, 'row')} with {lack}.")
     return part
+
+
+def _reader(table: Table, role: Role, column: Column, options: ReadOptions) -> Reader:
+    if role == "time":
+        return Times(table, column, options.day_first)
+    if role not in TEXTS:
+        return rating_reader(table, column.cells, options.missing, nan_is_gap=role == "amount")
+    gaps = gaps_in(table, column) if options.events else ()
+    noun = role if role in ("kind", "title") else f"{role} id"
+    return Texts(table, column, noun, optional=role == "title", gaps=gaps)

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
-Role = Literal["user", "item", "rating", "time", "title", "tags", "year"]
+Role = Literal[
+    "user", "item", "rating", "time", "title", "tags", "year", "kind", "amount", "basket"
+]
 
 _USERS = "user customer reviewer member visitor client person reader listener rater account buyer"
 _ITEMS = "item movie film book product artist song track album game anime article video business"
@@ -27,13 +29,16 @@ _PATTERNS: dict[Role, list[str]] = {
         _ids(_USERS),
         f"{_bare(_USERS)}|uid|custid",
         f"{_bare(_USERS)}(name|email)|{_ids('profile player shopper student viewer')}",
-        f"{_bare('profile player shopper student viewer')}|email|authorid|sessionid",
+        f"{_bare('profile player shopper student viewer')}|email|authorid",
+        "(user)?pseudoid|distinctid|amplitudeid|fullvisitorid|customeruser|billingemail",
+        "anonymousid|deviceid|cookieid",
+        "(user|ga)?session(id|key)?|visitid",
     ],
     "item": [
         _ids(f"{_ITEMS} {_MORE_ITEMS}"),
-        f"{_bare(_ITEMS)}|iid|isbn|asin|sku|stockcode",
-        f"{_bare(_MORE_ITEMS)}|isbn1[03]|parentasin|imdbid|t?const",
-        f"{_bare(f'{_ITEMS} {_MORE_ITEMS}')}(name|title)|title",
+        f"{_bare(_ITEMS)}|iid|isbn|asin|(lineitem|item|product|variant)?sku|stockcode",
+        f"{_bare(_MORE_ITEMS)}|isbn1[03]|parentasin|imdbid|t?const|(spotify)?trackuri|variantid",
+        f"{_bare(f'{_ITEMS} {_MORE_ITEMS}')}(name|title)|title|lineitemname",
     ],
     "rating": [
         "(your|my|user)(rating|score|stars)",
@@ -42,18 +47,40 @@ _PATTERNS: dict[Role, list[str]] = {
         "weight|plays?|(play|listen|view|click)count|listens|count|value|preference|vote|liked?",
     ],
     "time": [
-        "ratedat|(unix|epoch).*|timestamp(ms|utc)?|(date|time)rated|(rating|rated)(date|time|on)",
+        "ratedat|actedat|(unix|epoch).*|timestamp(ms|utc)?|(date|time)rated|(rating|rated)(date|time|on)",
         "time|date|datetime|ts|(review|event|order|purchase)(date|time)|(created|reviewed)(at|on)?",
-        ".*timestamp|updated(at)?|date(added|read|updated)|(watched|invoice)date|day|when",
+        ".*timestamp|updated(at)?|date(added|read|updated)|(watched|invoice|transaction)date|day|when|(played|occurred|ordered)at|uts|endtime",
     ],
     "title": [
         f"({_bare(f'{_ITEMS} {_MORE_ITEMS}')})?title",
-        f"({_bare(f'{_ITEMS} {_MORE_ITEMS}')})?name|(primary|original)title",
+        f"({_bare(f'{_ITEMS} {_MORE_ITEMS}')})?name|(primary|original)title|lineitemname",
+    ],
+    "kind": [
+        "kind|(event|action|interaction|behaviou?r|activity)(type|name|kind)",
+        "event|(event)?action|interaction|behaviou?r|activity",
+    ],
+    "amount": [
+        "(lineitem|item|product|order|net)?(quantity|qty)(ordered|sold|purchased)?|units(sold)?",
+        "weight|(play|listen|view|click|event|purchase)?count|plays?|listens|views|clicks",
+    ],
+    "basket": [
+        "(order|invoice|basket|transaction|receipt)(id|no|nr|num|number|code|key|ref)",
+        "order|invoice|basket|transaction|receipt|(cart|checkout|purchase)id|incrementid|ordername",
     ],
     "tags": ["genres?|tags?|categor(y|ies)|keywords?|labels?|tag(name|value)"],
     "year": ["(release)?year|yearpublished|yearofpublication"],
 }
 ITEM_ID = len(_PATTERNS["item"])  # the fit of a name such as "movie_id"
+QUANTITY = len(_PATTERNS["amount"])
+# The kinds that have a weight in a new file. Here they only show which column holds kinds.
+_KIND = re.compile(
+    "(un|dis)?(like|favou?rite|wishlist|save|cart)d?|likes|love|fav|wish(listed)?|bookmark|basket"
+    "|(up|down)(vote)?|thumbs(up|down)|negative|(product|page)?(view|click)(s|ed)?|pv|detail|tap"
+    "|(view|select)(item|product)|(play|listen|watch|stream)(s|ed)?|read|purchase[sd]?|buy|bought"
+    "|order(ed|completed|refunded)?|sale|sold|transaction|skip(ped)?|cancell?(ed)?"
+    "|(dismiss|return|refund)(ed)?|cart(add|remove)|product(added|removed)"
+    "|(product)?(add(ed)?(to)?|removed?from)(cart|basket|bag|wishlist)"
+)
 _SUMMARY = re.compile("average|avg|mean|imdb|total|^num|content|age(rating)|helpful|mpaa")
 _ROW_NUMBER = re.compile(r"|unnamed\d*|index(level\d)?|idx|row(id|no|num|number)?|no|nr|level0")
 _NEVER_A_RATING = re.compile(
@@ -89,6 +116,16 @@ def is_known(cell: object) -> bool:
 def names_columns(cells: Sequence[object]) -> bool:
     """Whether a row holds at least two usual column names."""
     return sum(map(is_known, cells[:50])) >= 2
+
+
+def is_kind(cell: object) -> bool:
+    """Whether a cell is a familiar kind of event."""
+    return isinstance(cell, str) and bool(_KIND.fullmatch(plain(cell)))
+
+
+def is_description(name: str) -> bool:
+    """Whether this is what an order line calls its item's title, for want of a better name."""
+    return bool(re.fullmatch("(item|product)?description|item|product", plain(name)))
 
 
 def is_row_number(name: str) -> bool:

@@ -28,6 +28,11 @@ class ReadOptions:
     item: NameOrNumber | None = None
     rating: NameOrNumber | None = None
     time: NameOrNumber | None = None
+    events: bool = False  # read a log, whatever the columns; each of the next four implies it
+    kind: NameOrNumber | None = None
+    amount: NameOrNumber | None = None
+    basket: NameOrNumber | None = None
+    title: NameOrNumber | None = None
     delimiter: str | None = None
     header: bool | None = None
     encoding: str | None = None

@@ -1,6 +1,7 @@
 """One person's ratings, exported from elsewhere with titles in place of ids."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,10 +40,11 @@ def match_titles(part: Part, table: Table, column: Column, titles: Mapping[str, 
     if not titles:
         raise table.error("the database has no titles to match", remedy)
 
-    index, item_ids = TitleIndex(titles), list(part.item_ids)
+    index, item_ids = TitleIndex(titles), list(part.texts["item"])
+    items = part.columns["item"]
     matched = np.zeros(len(item_ids), np.bool_)
     unknown, ambiguous, other_year = [], [], []
-    for code in np.unique(part.items).tolist():
+    for code in np.unique(items[items >= 0]).tolist():
         text = item_ids[code]
         found = [text] if text in titles and not holds_titles else index.find(text)
         if len(found) == 1:
@@ -64,6 +66,6 @@ def match_titles(part: Part, table: Table, column: Column, titles: Mapping[str, 
     ]:
         if texts:
             table.note(f"{counted(len(texts), 'title')} {outcome}: {listed(texts, _SHOWN)}.")
-    keep = matched[part.items]
-    rows = part.users[keep], part.items[keep], part.values[keep], part.times[keep]
-    return Part(part.user_ids, item_ids, *rows, part.skipped)
+    keep = matched[items] | (items < 0)
+    columns = {role: values[keep] for role, values in part.columns.items()}
+    return replace(part, columns=columns, texts={**part.texts, "item": item_ids})

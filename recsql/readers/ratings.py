@@ -1,16 +1,16 @@
-"""Reading ratings, pairs and contest files."""
+"""Reading ratings, logs, pairs and contest files."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from recsql.errors import InputError
 from recsql.progress import Progress, silent
-from recsql.readers.collect import Part, RatingsRead, collect, part_of
+from recsql.readers.collect import LogRead, Part, RatingsRead, collect_log, collect_ratings
 from recsql.readers.formats.delimited import SPACES
 from recsql.readers.formats.sources import open_table
 from recsql.readers.layout.contest import is_contest, split_contest
 from recsql.readers.layout.header import read_header
-from recsql.readers.layout.roles import ROLES, choose_roles
+from recsql.readers.layout.roles import LOG_ROLES, ROLES, choose_roles
 from recsql.readers.long import read_long
 from recsql.readers.messages import counted, without_options
 from recsql.readers.options import ReadOptions, Source
@@ -23,19 +23,19 @@ from recsql.remedies import call, option
 Titles = Callable[[], Mapping[str, str]]
 
 
-def read_ratings(
+def read(
     sources: Sequence[Source],
     options: ReadOptions | None,
     titles: Titles = dict,
     progress: Progress = silent,
-) -> RatingsRead:
-    """The ratings in some sources. `titles` gives the catalogue, and only `as_user` asks for it.
+) -> RatingsRead | LogRead:
+    """The ratings or the log in some sources. `titles` gives the catalogue, for `as_user` alone.
 
     A caller that offers its users no options passes None, and errors then advise none.
     """
     if options is None:
         with without_options():
-            return read_ratings(sources, ReadOptions(), titles, progress)
+            return read(sources, ReadOptions(), titles, progress)
     if not sources:
         raise InputError("There is nothing to read. Name a file, or - for standard input.")
     options = _checked(options)
@@ -44,8 +44,15 @@ def read_ratings(
     for source in sources:
         with open_table(source, options, "ratings", progress) as table:
             parts.append(_not_empty(_read_part(table, options, titles, parts), table))
+        if parts[-1].is_log != parts[0].is_log:
+            cause = (
+                "it is a log, and follows ratings"
+                if parts[-1].is_log
+                else "it holds ratings, and follows a log"
+            )
+            raise table.error(cause, "Import them separately")
         notes += table.notes
-    return collect(parts, notes)
+    return collect_log(parts, notes) if parts[0].is_log else collect_ratings(parts, notes)
 
 
 def read_pairs(source: Source, options: ReadOptions) -> list[tuple[str, str]]:
@@ -56,8 +63,8 @@ def read_pairs(source: Source, options: ReadOptions) -> list[tuple[str, str]]:
             raise table.error("there are no pairs in it", "Give a user and an item on each line")
         roles = choose_roles(table, options, ids_only=True)
         part = read_long(table, {role: roles[role] for role in ROLES[:2]}, options)
-    pairs = zip(part.users.tolist(), part.items.tolist(), strict=True)
-    return [(part.user_ids[user], part.item_ids[item]) for user, item in pairs]
+    users, items = ([part.texts[role][code] for code in part.columns[role]] for role in ROLES[:2])
+    return list(zip(users, items, strict=True))
 
 
 def read_contest(source: Source) -> tuple[RatingsRead, list[str]]:
@@ -69,14 +76,19 @@ def read_contest(source: Source) -> tuple[RatingsRead, list[str]]:
             raise table.error("a contest file is plain text", remedy)
         requests = split_contest(table)
         part = _read_in_order(table, options)
-    return collect([_not_empty(part, table)], table.notes), requests
+    return collect_ratings([_not_empty(part, table)], table.notes), requests
 
 
 def _checked(options: ReadOptions) -> ReadOptions:
-    options = replace(options, wide=options.wide or options.items_in_rows)
+    events = options.events or any(getattr(options, role) is not None for role in LOG_ROLES)
+    options = replace(options, wide=options.wide or options.items_in_rows, events=events)
     wide, as_user = option("wide", True), option("as_user")
     if options.wide and (options.rating is not None or options.time is not None):
         raise InputError(f"A {wide} table has no rating or time column. Leave out that option.")
+    if events and options.wide:
+        raise InputError(f"A {wide} table cannot be read as a log. Leave out the options for logs.")
+    if events and options.rating is not None:
+        raise InputError(f"A log has no ratings. Use {option('amount')}, not {option('rating')}.")
     if options.as_user is None:
         return options
     if options.wide or options.user is not None:
@@ -94,25 +106,25 @@ def _read_part(table: Table, options: ReadOptions, titles: Titles, earlier: list
         return _read_in_order(table, options)
     read_header(table, options)
     if not table.columns:
-        return part_of([])
+        return Part({})
     if options.wide:
         return read_wide(table, options, earlier)
     roles = choose_roles(table, options)
     if "year" in roles:
         add_years(table, roles["item"], roles["year"])
-    part = read_long(table, roles, options)
-    if options.as_user is not None and len(part.items):
+    part = read_long(table, roles, replace(options, events="rating" not in roles))
+    if options.as_user is not None and len(part):
         return match_titles(part, table, roles["item"], titles())
     return part
 
 
 def _read_in_order(table: Table, options: ReadOptions) -> Part:
     roles = dict(zip(ROLES, table.columns, strict=False))
-    return read_long(table, roles, options) if roles else part_of([])
+    return read_long(table, roles, options) if roles else Part({})
 
 
 def _not_empty(part: Part, table: Table) -> Part:
-    if len(part.values):
+    if len(part):
         return part
     cause = f" ({counted(part.skipped, 'bad row')} skipped)" if part.skipped else ""
     raise table.error(f"there are no ratings in it{cause}", "Check that it is the right file")

@@ -1,7 +1,8 @@
 """The one pass over a table's rows: each chosen column is read, and bad rows are dealt with."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -23,12 +24,16 @@ class Scan:
         self._shown: list[str] = []
 
     def read(
-        self, readers: Mapping[Column, Reader], needed: Iterable[Column]
+        self,
+        readers: Mapping[Column, Reader],
+        needed: Iterable[Column],
+        lacks_item: Callable[[dict[Column, Values]], Any] = lambda _: False,
     ) -> Iterator[tuple[Sequence[int], dict[Column, Values]]]:
         """The lines and values of the good rows. A row may stop short after the needed columns."""
         for block in self._full_blocks(max(column.number for column in needed)):
             values = {c: reader.read(block.columns[c.index]) for c, reader in readers.items()}
-            doubtful = np.zeros(len(block.lines), np.bool_)
+            lacking = np.zeros(len(block.lines), np.bool_) | lacks_item(values)
+            doubtful = lacking.copy()
             for column, reader in readers.items():
                 doubtful |= np.isinf(values[column])
                 if column.name and isinstance(reader, Texts):  # this may be the header again
@@ -36,7 +41,7 @@ class Scan:
             good, lines = ~doubtful, block.lines
             if doubtful.any():
                 for position, row in compress(enumerate(block.rows()), doubtful):
-                    good[position] = self._is_good(row, readers)
+                    good[position] = self._is_good(row, readers, lacking[position])
                 lines = list(compress(lines, good))
             yield lines, {column: values[column][good] for column in readers}
         if self.skipped:
@@ -63,12 +68,11 @@ class Scan:
                     self._reject(row, row.problem or misfit)
             yield from blocks_of(fitted)
 
-    def _is_good(self, row: Row, readers: Mapping[Column, Reader]) -> bool:
-        for column, reader in readers.items():
-            if problem := reader.problem(row.cells[column.index]):
-                self._reject(row, problem)
-                return False
-        return not self._repeats_header(row)
+    def _is_good(self, row: Row, readers: Mapping[Column, Reader], lacks_item: bool) -> bool:
+        problems = (reader.problem(row.cells[column.index]) for column, reader in readers.items())
+        if problem := "the item id is empty" if lacks_item else next(filter(None, problems), None):
+            self._reject(row, problem)
+        return not (problem or self._repeats_header(row))
 
     def _reject(self, row: Row, problem: str) -> None:
         """Deal with a row that is not data. Blank rows, comments and headers are no fault."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from recsql.errors import InputError
 from recsql.readers.messages import advice, quoted
+from recsql.readers.names import Role
 from recsql.readers.values.text import id_text, unescape_cell
 
 if TYPE_CHECKING:
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
 
 SAMPLE_ROWS = 200  # how many rows are looked at to work out the layout
 BLOCK_ROWS = 4096
+EXPORTS: dict[tuple[str, ...], tuple[Role, ...]] = {
+    ("user_id", "item_id", "rating", "rated_at"): ("user", "item", "rating", "time"),
+    ("user_id", "item_id", "acted_at", "kind", "amount", "basket_id"): (
+        ("user", "item", "time", "kind", "amount", "basket")
+    ),
+}
 
 Cells: TypeAlias = "list[Any] | pyarrow.Array"
 """One column of a block. Small files give lists, which spares them the time to load Arrow."""
@@ -106,7 +113,7 @@ class Table:
     @property
     def is_export(self) -> bool:
         """Whether recsql wrote this table, so that nothing about it needs guessing."""
-        return self.names == ["user_id", "item_id", "rating", "rated_at"]
+        return tuple(self.names or ()) in EXPORTS
 
     def describe(self, width: int, sample: Sequence[Row]) -> None:
         """Set the columns. A table with no data has none."""

@@ -37,7 +37,7 @@ def evaluate(
     chosen = contenders(specs or [name for name in stored if name not in slow], stored)
     held_out = None
     if test is not None:
-        data, held_out = _with_test(data, readers.read_ratings([test], None))
+        data, held_out = _with_test(data, readers.read([test], None))
     found = evaluation.evaluate(chosen, data, test=held_out, **options)
     if write_report:
         write_report(found, data)

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from recsql import readers
 from recsql.errors import RecsqlError
-from recsql.readers import ReadOptions, read_ratings
+from recsql.readers import ReadOptions
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 
 
 def read(*sources, titles=None, **options):
-    return read_ratings(sources, ReadOptions(**options), lambda: titles or {})
+    return readers.read(sources, ReadOptions(**options), lambda: titles or {})
 
 
 def _by_pair(result, column):

@@ -5,13 +5,12 @@ import re
 from recsql.errors import InputError
 from recsql.readers import names
 from recsql.readers.layout.columns import Roles, all_cells, best
-from recsql.readers.messages import listed, quoted
+from recsql.readers.messages import listed
 from recsql.readers.table import Column, Table
 from recsql.readers.values.numbers import counts_up, numbers
 from recsql.readers.values.times import look_like_times
 from recsql.remedies import option
 
-_DISLIKES = {"dislike", "disliked", "unlike", "down", "downvote", "thumbsdown", "negative"}
 # Amazon's ids, whose files put the product first, and ids that say what they are.
 _ITEM_ID = re.compile(r"B0[0-9A-Z]{8}|97[89]\d{10}|tt\d{7,}|(?i:item|product|movie|sku)[-_ ]?\d+")
 _USER_ID = re.compile(r"A(?=.*[A-Z])[0-9A-Z]{11,27}|(?i:u|user|customer)[-_ ]?\d+")
@@ -27,22 +26,16 @@ def check_one_user(table: Table, free: list[Column]) -> None:
             )
 
 
-def check_likes(table: Table, free: list[Column]) -> None:
-    """Reading ratings as likes would turn a 1 out of 5 into praise."""
+def check_no_ratings(table: Table, free: list[Column]) -> None:
+    """Reading ratings as events would turn a 1 out of 5 into praise."""
     numeric = [c for c in free if numbers(c.cells) and names.could_be_rating(c.name)]
     if found := [c for c in numeric if not (look_like_times(c.cells) or counts_up(c.cells))]:
         raise table.doubt(
             f"no column has a rating's name, but there are numbers in {listed(found)}",
-            f"Pass {option('rating', found[0].number)} to use them, or "
-            f"{option('drop', [column.number for column in found[:5]])} to read rows as likes",
+            f"Pass {option('rating', found[0].number)} if they are ratings, "
+            f"{option('amount', found[0].number)} if they are counts, or "
+            f"{option('drop', [column.number for column in found[:5]])} to leave them out",
         )
-    for column in free:
-        if words := [cell for cell in column.cells if names.plain(str(cell)) in _DISLIKES]:
-            raise table.doubt(
-                f"there is no rating column, but {column} holds {quoted(words[0])}, so not every "
-                "row is a like",
-                f"Turn it into numbers, or pass {option('drop', column.number)}",
-            )
 
 
 def could_be_matrix(columns: list[Column]) -> bool:

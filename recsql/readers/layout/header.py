@@ -77,7 +77,14 @@ def _first_full_row(rows: list[Row]) -> int:
 
 def _named_row(rows: list[Row], options: ReadOptions) -> int | None:
     """The position of the row with the most column names, of those above the data."""
-    chosen = (options.user, options.item, options.rating, options.time)
+    chosen = (
+        options.user,
+        options.item,
+        options.rating,
+        options.time,
+        options.kind,
+        options.amount,
+    )
     given = {plain(name) for name in chosen if isinstance(name, str) and not name.isdecimal()}
     width = usual_width(rows)
 

@@ -1,24 +1,26 @@
-"""Which column holds the user, the item, the rating and the time."""
+"""Which column holds the user, the item, the time, and the rating or a log's other parts."""
 
 from recsql.readers import names
-from recsql.readers.layout import doubts
+from recsql.readers.layout import doubts, logs
 from recsql.readers.layout.columns import Roles, best, find_column, first, kept_columns, only
 from recsql.readers.messages import listed
 from recsql.readers.names import Role
 from recsql.readers.options import ReadOptions
-from recsql.readers.table import Column, Table, filled
+from recsql.readers.table import EXPORTS, Column, Table, filled
 from recsql.readers.values.numbers import numbers
 from recsql.readers.values.times import could_be_times, look_like_times
 from recsql.remedies import option
 
 ROLES: tuple[Role, ...] = ("user", "item", "rating", "time")  # in their usual order
+LOG_ROLES: tuple[Role, ...] = ("kind", "amount", "basket", "title")
 
 
 def choose_roles(table: Table, options: ReadOptions, *, ids_only: bool = False) -> Roles:
     """The column of each role: by option, else by name, else by position."""
     choice = _Choice(table, options, ids_only)
     if table.is_export and not choice.roles and not options.drop and options.as_user is None:
-        return dict(zip(ROLES, table.columns, strict=True))
+        roles = dict(zip(EXPORTS[tuple(table.names or ())], table.columns, strict=True))
+        return {role: roles[role] for role in roles if role != "rating" or not options.events}
     if table.names:
         choice.by_name()
     else:
@@ -32,11 +34,11 @@ class _Choice:
     """The columns given a role so far, and those still free."""
 
     def __init__(self, table: Table, options: ReadOptions, ids_only: bool) -> None:
-        self.table, self.ids_only = table, ids_only
+        self.table, self.ids_only, self.events = table, ids_only, options.events
         self.ids: list[Role] = ["user", "item"] if options.as_user is None else ["item"]
         self.free = kept_columns(table, options)
         self.roles: Roles = {}
-        for role in ROLES:
+        for role in (*ROLES, *LOG_ROLES):
             if (given := getattr(options, role)) is not None:
                 column = find_column(table, given, role)
                 if column in self.roles.values():
@@ -57,17 +59,48 @@ class _Choice:
             # One person's export comes from another site, so its titles beat its ids.
             self.assign("item", first(best("title", self.free)))
             self.assign("year", first(best("year", self.free)))
-        wanted: list[Role] = self.ids if self.ids_only else [*self.ids, "rating"]
-        for role in wanted:
+        for role in self.ids:
             if role not in self.roles:
                 self.assign(role, only(self.table, role, self.free))
         if not self.ids_only:
+            if "rating" not in self.roles and not self._is_log():
+                self.assign("rating", only(self.table, "rating", self.free))
             named = [column for column in self.free if names.fit(column.name, "time")]
             self.assign("time", first(best("time", [c for c in named if could_be_times(c.cells)])))
+        if "rating" not in self.roles and not self.ids_only:
+            self._name_log_columns()
         if unnamed := [role for role in self.ids if role not in self.roles]:
             self._place_unnamed(unnamed)
         if "rating" not in self.roles and not self.ids_only:
-            doubts.check_likes(self.table, self.free)
+            self._check_log(self.events or not self.roles.keys().isdisjoint(LOG_ROLES[:3]))
+
+    def _is_log(self) -> bool:
+        """A count or a "value" is a rating only where no other column shows a log."""
+        rated = best("rating", self.free)
+        if self.events or not rated:
+            return True
+        if not all(names.fit(c.name, "amount") or names.plain(c.name) == "value" for c in rated):
+            return False
+        others = [c for c in self.free if not names.fit(c.name, "rating")]
+        has_quantity = any(names.fit(c.name, "amount") == names.QUANTITY for c in others)
+        return has_quantity or bool(logs.kind_column(self.table, others))
+
+    def _name_log_columns(self) -> None:
+        self.assign("title", logs.title_column(self.free))
+        self.assign("basket", first(best("basket", self.free)))
+        if "kind" not in self.roles:
+            self.assign("kind", logs.kind_column(self.table, self.free))
+        if "amount" not in self.roles:
+            self.assign("amount", only(self.table, "amount", self.free))
+
+    def _check_log(self, is_plain: bool) -> None:
+        """Stop at a column left over that may say how much each row counts."""
+        if "amount" not in self.roles:
+            logs.check_no_amounts(self.table, self.free)
+        if not is_plain:
+            doubts.check_no_ratings(self.table, self.free)
+        if "kind" not in self.roles:
+            logs.check_no_kinds(self.table, self.free, is_plain)
 
     def _place_unnamed(self, unnamed: list[Role]) -> None:
         """Give unfamiliar names their roles by position, if they stand in the usual order."""
@@ -107,6 +140,13 @@ class _Choice:
             doubts.check_user_first(self.table, self.roles["user"], self.roles["item"])
         if self.ids_only:
             return
+        if "rating" not in self.roles:
+            self.assign("kind", logs.kind_column(self.table, self.free))
+            timed = [column for column in self.free if look_like_times(column.cells)]
+            if self.events or "kind" in self.roles or timed == self.free:
+                self.assign("time", first(timed))
+                self._check_log(is_plain="amount" in self.roles)
+                return
         self.assign("rating", first(self.free))
         self.assign("time", first(c for c in self.free[:1] if look_like_times(c.cells)))
         if guessed and "rating" in self.roles:

@@ -1,7 +1,8 @@
 """What a cell means as an id, or as any other text that is stored."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -14,21 +15,39 @@ from recsql.readers.values.text import id_text, unescape_cell
 from recsql.remedies import option
 
 _FLOAT_ID = re.compile(r"-?[0-9]+\.0+")
+_NOTHING = ("", "\\N", "NULL", "(null)", "(not set)", "<NA>", "N/A", "#N/A")
+_NOTHING_OR_A_NAME = (
+    *("NA", "n/a", "NaN", "nan", "null", "None", "none", "undefined", "-"),
+    *("guest", "Guest", "anonymous", "Anonymous", "unknown", "Unknown"),
+)
 
 
 class Texts(Reader):
-    """Reads a column of texts as codes, which `finish` gives the texts of."""
+    """Reads a column of texts as codes, which `finish` gives the texts of. Gaps are NaN."""
 
-    def __init__(self, table: Table, column: Column, noun: str, *, optional: bool = False) -> None:
+    def __init__(
+        self,
+        table: Table,
+        column: Column,
+        noun: str,
+        *,
+        optional: bool = False,
+        gaps: Collection[str] = (),
+    ) -> None:
         super().__init__(self._code, remembered=None)
         self._table, self._column, self._noun, self._optional = table, column, noun, optional
+        self._gaps = gaps
         self._texts: list[str] = []
-        self._in_arrow: list[Any] = []  # each block's distinct cells; their codes are negative
+        self._in_arrow: list[Any] = []  # each block's distinct cells; their codes are below -1
 
-    def _code(self, cell: object) -> int:
+    def _code(self, cell: object) -> float:
         if self._optional and isinstance(cell, tuple):
             cell = "|".join(cell) + "|"  # a list, as delimited files write it
         text = id_text(cell).strip() if self._table.delimiter else id_text(cell)
+        if (text if self._table.is_export else text.strip()) in self._gaps and not isinstance(
+            cell, tuple | Exception
+        ):
+            return math.nan
         may_be_blank = self._optional or (text and self._table.is_export)
         if (text.strip() or not may_be_blank) and (problem := text_problem(text)):
             raise BadCell(f"the {self._noun} {problem}")
@@ -42,13 +61,14 @@ class Texts(Reader):
         from pyarrow import compute
 
         encoded = cells.dictionary_encode()
-        name = re.sub(r"\W", ".", self._column.name)
-        doubtful = compute.match_substring_regex(encoded.dictionary, rf"^([\pZ\pC]|({name})?$)")
-        if doubtful.true_count:
-            return super().read(cells)
-        start = sum(map(len, self._in_arrow))
+        words = "|".join(re.sub(r"\W", ".", word) for word in (self._column.name, *self._gaps))
+        doubtful = compute.match_substring_regex(encoded.dictionary, rf"^([\pZ\pC]|({words})?\s*$)")
+        codes = -2.0 - sum(map(len, self._in_arrow)) - np.arange(len(doubtful))
+        codes[as_numpy(doubtful, "int8") > 0] = super().read(
+            encoded.dictionary.filter(doubtful).to_pylist()
+        )
         self._in_arrow.append(encoded.dictionary)
-        return -1.0 - start - as_numpy(encoded.indices, "int32")
+        return codes[as_numpy(encoded.indices, "int32")]
 
     def finish(self, codes: NDArray[np.int32]) -> tuple[list[str], NDArray[np.int32]]:
         """The texts, which may repeat or go unused, and the position among them of each code."""
@@ -59,9 +79,9 @@ class Texts(Reader):
             return texts, codes
         if in_arrow:
             merged, places = _merged(in_arrow)
-            positions = np.append(np.arange(len(texts)), len(texts) + places[::-1])
+            positions = np.concatenate([np.arange(len(texts)), len(texts) + places[::-1], [-1]])
             texts, codes = texts + merged, positions.astype(np.int32)[codes]
-        used = (texts[code] for code in np.flatnonzero(np.bincount(codes)))
+        used = (texts[code] for code in np.flatnonzero(np.bincount(codes + 1)[1:]))
         if not self._optional and are_floats(used):
             return [text.partition(".")[0] for text in texts], codes
         return [unescape_cell(text) if "'" in text else text for text in texts], codes
@@ -79,6 +99,15 @@ def _merged(arrays: list[Any]) -> tuple[list[str], NDArray[np.intp]]:
     del encoded, arrays[:]
     pa.default_memory_pool().release_unused()
     return texts, places
+
+
+def gaps_in(table: Table, column: Column) -> Collection[str]:
+    """What stands for no id in a log. A word such as NA does only among ids that are not words."""
+    if table.is_export:
+        return ("",)
+    words = (*_NOTHING, *_NOTHING_OR_A_NAME)
+    ids = [text for text in map(table.text, column.cells) if text not in words]
+    return words if all(re.search(r"[\d@]", text) for text in ids) else _NOTHING
 
 
 def are_floats(ids: Iterable[str]) -> bool:
