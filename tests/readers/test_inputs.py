@@ -70,8 +70,8 @@ def test_heavy_libraries_load_only_when_needed():
 import sys
 from recsql.readers import ReadOptions, escape_cell, id_text
 assert "numpy" not in sys.modules
-from recsql.readers import read_ratings
-read_ratings([{str(INPUTS / "plain.csv")!r}], ReadOptions())
+from recsql.readers import read
+read([{str(INPUTS / "plain.csv")!r}], ReadOptions())
 assert not {{"duckdb", "sqlalchemy", "pandas", "pyarrow", "python_calamine"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's lo
 
 QUERY = "SELECT 1 AS user, 2 AS item FROM r"
 LIMIT = 16_000_000
-READ = "from recsql.readers import ReadOptions, read_ratings\n"
+READ = "from recsql.readers import ReadOptions, read\n"
 
 
 def python(script, **environment):
@@ -92,7 +92,7 @@ import pathlib, resource
 in_use = int(pathlib.Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (in_use + 300_000_000,) * 2)
 try:
-    read_ratings(["r.csv"], ReadOptions())
+    read(["r.csv"], ReadOptions())
 except Exception as error:
     print(repr(error))
 """
@@ -114,7 +114,7 @@ def test_a_line_may_not_have_endless_fields(file):
 def test_a_terminated_program_leaves_no_unpacked_file(tmp_path, file):
     file(gzip.compress(b"1,2,3\n"))
     (scratch := tmp_path / "scratch").mkdir()
-    script = READ + "read_ratings(['r.csv'], ReadOptions(), progress=lambda *_: input('reading'))"
+    script = READ + "read(['r.csv'], ReadOptions(), progress=lambda *_: input('reading'))"
     with python(script, TMPDIR=str(scratch)) as reader:
         assert reader.stdout.read(7) == b"reading"
         reader.terminate()

@@ -17,8 +17,9 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
+from recsql import readers
 from recsql.errors import RecsqlError
-from recsql.readers import ReadOptions, id_text, read_items, read_pairs, read_ratings
+from recsql.readers import ReadOptions, id_text, read_items, read_pairs
 from tests.readers.reading import ratings, read, refusal, times
 
 CSV = b"user,item,rating\n7,007,4.5\n"
@@ -193,7 +194,7 @@ def test_pairs_keep_their_order_and_repeats(file):
 
 def test_each_source_is_reported_and_progress_ends_at_its_size(file):
     calls = []
-    read_ratings([file(CSV)], ReadOptions(), progress=lambda *call: calls.append(call))
+    readers.read([file(CSV)], ReadOptions(), progress=lambda *call: calls.append(call))
     assert calls[-1] == ("Reading r.csv", len(CSV), len(CSV))
     assert read("r.csv", [(1, 2, 3)]).notes == [
         'r.csv: read 1 row; user from "user", item from "item", rating from "rating".',

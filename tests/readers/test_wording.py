@@ -2,8 +2,9 @@
 
 import pytest
 
+from recsql import readers
 from recsql.errors import InputError, ResourceError
-from recsql.readers import ReadOptions, read_items, read_pairs, read_ratings
+from recsql.readers import ReadOptions, read_items, read_pairs
 from recsql.remedies import Wording, worded
 from tests.readers.reading import INPUTS, read, refusal
 
@@ -37,7 +38,7 @@ def test_options_are_named_as_the_caller_has_them(file, content):
         message = refusal("r.csv")
     assert "=" in message and "--" not in message
     with pytest.raises(InputError) as caught:
-        read_ratings(["r.csv"], None)
+        readers.read(["r.csv"], None)
     assert "--" not in str(caught.value)
 
 
