@@ -10,6 +10,7 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from recsql.core.size import Size
+from recsql.core.times import in_seconds
 from recsql.progress import Progress
 from recsql.resources import sql
 from recsql.rows import ImportSummary
@@ -40,7 +41,12 @@ class Importer:
 
         users = np.array(keys.assign(connection, user_keys, read.user_ids), np.int32)[read.users]
         items = np.array(keys.assign(connection, item_keys, read.item_ids), np.int32)[read.items]
-        rows = {"user_key": users, "item_key": items, "rating": read.values, "rated_at": read.times}
+        rows = {
+            "user_key": users,
+            "item_key": items,
+            "rating": read.values,
+            "rated_at": in_seconds(read.times),
+        }
         progress("Writing ratings", 0, 0)
 
         if not before.ratings:

@@ -111,3 +111,8 @@ def test_a_batch_writes_each_pair_once(empty, client):
     )
     empty.import_ratings([(f"new{user}", item, user) for user in range(5) for item in range(1, 21)])
     assert client.execute("SELECT n FROM writes").fetchone() == (20 * 19,)
+
+
+def test_milliseconds_under_the_header_of_an_export_are_stored_as_seconds(empty):
+    empty.import_ratings([{"user_id": "u", "item_id": "a", "rating": 1, "rated_at": 1700000000500}])
+    assert [*empty.export()] == [("u", "a", 1, 1700000000.5)]

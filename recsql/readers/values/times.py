@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from recsql.core.times import in_seconds
 from recsql.readers.messages import advice, quoted
 from recsql.readers.names import plain
 from recsql.readers.table import Cells, Column, Table, as_list, as_numpy, filled, is_empty
@@ -53,10 +54,7 @@ class Times(Reader):
     def _scaled(self, values: Values) -> Values:
         if self._in_days:
             return (values - _SPREADSHEET_EPOCH) * 86400
-        # 1e11 seconds is the year 5138: these are milli-, micro- or nanoseconds.
-        for _ in range(3):
-            values[np.abs(values) >= 1e11] /= 1000
-        return values
+        return values if self._table.is_export else in_seconds(values)
 
     def _seconds(self, cell: object) -> float:
         if is_empty(cell) or str(cell).strip().lower() in _NO_TIME:
