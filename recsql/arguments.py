@@ -6,6 +6,7 @@ from numbers import Integral
 from os import PathLike
 from typing import Any, Literal, SupportsInt
 
+from recsql.core.times import in_seconds
 from recsql.errors import InputError, NotFoundError
 from recsql.readers import ReadOptions, Source, id_text
 from recsql.remedies import option
@@ -53,14 +54,11 @@ def as_time(value: Time) -> float:
         if isinstance(value, date):
             moment = value if isinstance(value, datetime) else datetime.combine(value, time())
             return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        seconds = as_rating(value, "a time")
+        return in_seconds(as_rating(value, "a time"))
     except ValueError:
         raise InputError(
             f'"{value}" cannot be a time. Give Unix seconds, or a date such as 2024-01-15 09:30.'
         ) from None
-    while seconds >= 1e11:  # milliseconds, or finer
-        seconds /= 1000
-    return seconds
 
 
 def as_length(n: int) -> int:

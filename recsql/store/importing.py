@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from dataclasses import replace as replaced
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from sqlalchemy import Connection, Table, select
 from recsql.core.log import Log
 from recsql.core.ratings import Floats, Indices, Offsets
 from recsql.core.size import Size
+from recsql.core.times import in_seconds
 from recsql.errors import InputError
 from recsql.progress import Progress
 from recsql.remedies import option
@@ -61,6 +63,7 @@ class Importer:
                 "If they are on another scale, convert them and import them again."
             )
         progress("Writing ratings", 0, 0)
+        times = in_seconds(read.times)
         users = self._keys(user_keys, read.user_ids)[read.users]
         items = self._keys(item_keys, read.item_ids)[read.items]
         if before.ratings:
@@ -71,12 +74,12 @@ class Importer:
                 user_key=users,
                 item_key=items,
                 rating=read.values,
-                rated_at=read.times,
+                rated_at=times,
             )
             changes.judge(replace)
             fates = changes.write(progress, new_limit=max_pairs is not None)
         else:
-            fates = self._write_first(users, items, read.values, read.times, progress)
+            fates = self._write_first(users, items, read.values, times, progress)
         return _summary(fates, repeated=read.repeated, skipped=read.skipped, notes=notes)
 
     def add_log(
@@ -92,6 +95,7 @@ class Importer:
         id_bytes = 2 * _id_bytes(read.users.texts, read.items.texts)
         self._prepare(len(read.times) * (EVENT_BYTES + id_bytes), max_pairs)
         progress("Writing events", 0, 0)
+        read = replaced(read, times=in_seconds(read.times))
         with log.held():
             log.set_weights(weights)
             weight = importing_log.weights_of(connection, read)
