@@ -12,10 +12,10 @@ from tests import oracle
 
 
 @contextmanager
-def database_of(rows, **options):
+def database_of(*sources, **options):
     """A recommender and a bare connection to its file, for tests that need one for each example."""
     with TemporaryDirectory() as folder, Recommender(Path(folder, "x.db")) as recommender:
-        recommender.import_ratings(rows, **options)
+        recommender.import_ratings(*sources, **options)
         with closing(sqlite3.connect(Path(folder, "x.db"), isolation_level=None)) as client:
             yield recommender, client
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import warnings
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 import click
 
 from recsql.cli.output import FORMATS
-from recsql.cli.terminal import bar, printable
+from recsql.cli.terminal import bar, note, printable
 from recsql.cli.wording import ShellWording
 from recsql.errors import InputError, RecsqlError
 from recsql.remedies import worded
@@ -27,7 +28,8 @@ class Group(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with worded(ShellWording()):
+            with worded(ShellWording()), warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: note(str(message))
                 return super().invoke(ctx)
         except RecsqlError as error:
             raise click.ClickException(printable(str(error))) from error

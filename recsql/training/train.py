@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import sys
+import warnings
 from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
@@ -52,6 +53,12 @@ def fit_and_save(
 ) -> None:
     """No lock is held while the model trains; one transaction then swaps it in."""
     model = algorithms.train(algorithm, snapshot.data, seed, progress)
+    if snapshot.data.totalled and model.predicts_ratings:
+        warnings.warn(
+            f"{algorithms.name_of(algorithm)} predicts stars, which does not suit totals of events. "
+            "For lists, train a model that ranks, such as ease.",
+            stacklevel=4,
+        )
     members = [algorithms.name_of(member) for member in getattr(algorithm, "models", ())]
     progress("Saving, once the file is free", 0, 0)
     with database.writing(patience=PATIENCE) as store:

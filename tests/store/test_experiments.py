@@ -41,14 +41,17 @@ def test_the_whole_loop_through_a_bare_connection(running, client):
     ]
     assert served(client, 1) == {"affinity"}
     client.execute("INSERT INTO exposures (user_id) VALUES ('after')")
-    client.execute("INSERT INTO events SELECT user_id, 1, exposed_at + 60 FROM exposures")
+    client.execute(
+        "INSERT INTO events (user_id, item_id, acted_at) SELECT user_id, 1, exposed_at + 60 FROM exposures"
+    )
     assert running.experiment_report() == report
 
 
 def test_an_event_counts_from_the_instant_of_the_first_exposure(running, client):
     client.execute("INSERT INTO exposures VALUES (1, 100), (2, 100), (3, 100), (3, 300), (5, 7.5)")
     client.execute(
-        "INSERT INTO events VALUES (1, 1, 99.999), (2, 1, 100), (3, 1, 200), (4, 1, 200), (5, 1, 7)"
+        "INSERT INTO events (user_id, item_id, acted_at)"
+        " VALUES (1, 1, 99.999), (2, 1, 100), (3, 1, 200), (4, 1, 200), (5, 1, 7)"
     )
     arms = running.experiment_report().arms
     assert (sum(arm.users for arm in arms), sum(arm.converted for arm in arms)) == (4, 3)
