@@ -55,7 +55,7 @@ def fit_and_save(
     model = algorithms.train(algorithm, snapshot.data, seed, progress)
     if snapshot.data.totalled and model.predicts_ratings:
         warnings.warn(
-            f"{algorithms.name_of(algorithm)} predicts stars, which does not suit totals of events. "
+            f"{algorithms.name_of(algorithm)} predicts stars, which does not suit totals. "
             "For lists, train a model that ranks, such as ease.",
             stacklevel=4,
         )

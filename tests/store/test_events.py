@@ -22,7 +22,7 @@ EVENT_FORMS = [
     *[f"INSERT INTO events VALUES {ROW}"] * 6,
     f"INSERT OR IGNORE INTO events VALUES {ROW}, ({{v}}, {{i}}, NULL, {{k}}, 1, 'b')",
     "INSERT INTO events (user_id, item_id) VALUES ({u}, {i})",
-    "INSERT INTO events SELECT {v}, item_id, acted_at, kind, amount, 1 FROM events WHERE rowid = {r}",
+    "INSERT INTO events SELECT {v}, item_id, 5, kind, amount, 1 FROM events WHERE rowid = {r}",
     *(
         f"{verb} INTO events (rowid, {COLUMNS}) VALUES ({{r}}, {ROW[1:]}"
         for verb in ("INSERT", "INSERT OR IGNORE", "INSERT OR FAIL", "REPLACE")
@@ -195,7 +195,7 @@ def test_forget_removes_the_events_behind_a_rating_or_a_user(shop, client):
 @pytest.mark.parametrize(
     "damage",
     [
-        "DROP TRIGGER event_after_insert; INSERT INTO events (user_id, item_id) VALUES ('ann', 'tea')",
+        "DROP TRIGGER event_after_insert; INSERT INTO events VALUES ('ann', 'tea', 1, '', 1, 1)",
         "DROP TRIGGER event_after_delete; DELETE FROM events",
         "DROP TRIGGER kind_after_update; UPDATE event_kinds SET weight = 2",
     ],

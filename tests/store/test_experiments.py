@@ -42,7 +42,7 @@ def test_the_whole_loop_through_a_bare_connection(running, client):
     assert served(client, 1) == {"affinity"}
     client.execute("INSERT INTO exposures (user_id) VALUES ('after')")
     client.execute(
-        "INSERT INTO events (user_id, item_id, acted_at) SELECT user_id, 1, exposed_at + 60 FROM exposures"
+        "INSERT INTO events (user_id, acted_at) SELECT user_id, exposed_at + 60 FROM exposures"
     )
     assert running.experiment_report() == report
 
