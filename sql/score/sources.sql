@@ -4,7 +4,7 @@ SELECT
     requests.user_id,
     requests.model_key,
     requests.shape,
-    rated.item_key AS rated_key,
+    profiles.item_key AS rated_key,
     rated.rating_count AS raters,
     profiles.rating,
     -- From 0 for a rating far below the mean to 1 for one far above it.
@@ -24,4 +24,5 @@ CROSS JOIN item_keys AS rated ON rated.item_key IN (
         LIMIT 50
     )
 )
-CROSS JOIN profiles ON profiles.user_key = requests.user_key AND profiles.item_key = rated.item_key;
+-- Without the +, SQLite would compare the two keys again for each of their pairs.
+CROSS JOIN profiles ON profiles.user_key = requests.user_key AND profiles.item_key = +rated.item_key;
