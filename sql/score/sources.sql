@@ -4,7 +4,7 @@ SELECT
     requests.user_id,
     requests.model_key,
     requests.shape,
-    profiles.item_key AS rated_key,
+    rated.item_key AS rated_key,
     rated.rating_count AS raters,
     profiles.rating,
     -- From 0 for a rating far below the mean to 1 for one far above it.

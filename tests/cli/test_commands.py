@@ -53,8 +53,9 @@ def test_a_bad_row_stops_the_import_and_creates_nothing(run, path):
 
 def test_dislikes_are_not_taken_for_likes_nor_a_folder_for_a_file(run):
     events = "user,item,event\nann,tea,like\nann,jam,Dislike\n"
-    assert 'holds "Dislike"' in run("import", "-", stdin=events, code=1).stderr
-    assert run("import", "-", "--drop", "event", stdin=events).stdout == "2 ratings added.\n"
+    assert run("import", "-", stdin=events).stdout == "2 events added.\n1 rating added.\n"
+    dropped = run("import", "-", "--drop", "event", "--db", "other.db", stdin=events)
+    assert dropped.stdout == "2 ratings added.\n"
     assert "is a folder" in run("import", INPUTS, code=1).stderr
 
 

@@ -84,7 +84,7 @@ def test_one_test_at_a_time_and_its_models_stay_as_they_are(running):
 
 
 @pytest.mark.parametrize(
-    "row", ["exposures (user_id) VALUES (8.0)", "events VALUES (1, 1, 'today')"]
+    "row", ["exposures (user_id) VALUES (8.0)", "events (user_id, acted_at) VALUES (1, 'today')"]
 )
 def test_a_log_entry_that_could_never_match_is_refused(running, client, row):
     with pytest.raises(sqlite3.IntegrityError, match="as strings|Unix seconds"):
