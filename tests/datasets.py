@@ -3,6 +3,9 @@
 import numpy as np
 
 from recsql.core.dataset import Dataset
+from recsql.core.log import Log
+
+DAY, START = 86_400, 1_600_000_000
 
 
 def tastes(rate, users=30, items=16, density=0.55, seed=0):
@@ -54,6 +57,26 @@ def from_table(table):
     table = np.array(table, float)
     users, items = (axis.astype(np.int32) for axis in np.nonzero(~np.isnan(table)))
     return Dataset(users, items, table[users, items], *table.shape)
+
+
+def from_log(events, n_users=0, n_items=0):
+    """The totals of (user, item, worth, day) events. User -1 is a guest; a day of None, no time."""
+    users, items, worth, days = np.array(events, float).T
+    users, items = users.astype(np.int32), items.astype(np.int32)
+    log = Log(users, items, worth, START + DAY * days, np.full(len(users), -1, np.int32))
+    totals = log.totals(max(n_users, users.max() + 1), max(n_items, items.max() + 1))
+    return Dataset(**vars(totals), log=log, totalled=True)
+
+
+def orders(users=30, items=16, each=14, days=100, seed=0):
+    """A log of two camps of shoppers, with repeats, returns, guests and a few untimed events."""
+    rng = np.random.default_rng(seed)
+    events = []
+    for user in np.repeat(np.arange(-1, users), each):
+        item = 2 * rng.integers(items // 2) + (user + (rng.random() < 0.15)) % 2
+        day = None if rng.random() < 0.03 else rng.integers(days)
+        events.append((user, item, rng.choice([1, 1, 1, 1, 1, 2, 2, -1]), day))
+    return events
 
 
 def random_table(seed, users=9, items=8, density=0.7):

@@ -25,6 +25,7 @@ ALGORITHMS: Mapping[str, str] = {
     "distance": "Weighted average by squared rating distance; always current",
     "affinity": "Weighted average by overlap, agreement and evidence; always current",
     "popular": "The most rated items",
+    "trending": "The items with the most recent activity; always current",
     "global-mean": "The mean of all ratings",
     "item-mean": "The item's mean rating",
     "user-mean": "The user's mean rating",

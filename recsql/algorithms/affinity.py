@@ -5,9 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from recsql.core.dataset import Dataset
 from recsql.core.ratings import Floats, Ratings
 from recsql.core.residuals import damped_means
 from recsql.core.shapes import Affinities, Similarities
+from recsql.core.trend import lift, now
 from recsql.fitting.pair_weights import WHOLE, Scope, pair_weights
 from recsql.progress import Progress, silent
 from recsql.selfjoin import Pairs
@@ -29,14 +31,18 @@ class Affinity:
     is the variance of all ratings. A pair with one co-rater counts only if j has few raters. An
     item with no such pair gets no score.
 
+    On the totals of a log with times, the 50 are u's latest, and each item's score is multiplied
+    by its `trend.lift`.
+
     A predicted rating is that of `bias`, plus the average of what `bias` leaves of u's ratings,
     weighted by (c / (c + s / v)) ** 3 * c / (c + 25) and damped by a weight of 1/2.
     """
 
     def fit(
-        self, ratings: Ratings, seed: int = 0, progress: Progress = silent, scope: Scope = WHOLE
+        self, ratings: Dataset, seed: int = 0, progress: Progress = silent, scope: Scope = WHOLE
     ) -> Affinities:
         mean, variance = _moments(ratings.values)
+        timed_log = ratings.totalled and now(ratings) is not None
         raters = ratings.item_counts
         few_raters = _FEW_CO_RATINGS * np.count_nonzero(ratings.user_counts) / len(ratings)
 
@@ -50,7 +56,8 @@ class Affinity:
             **pair_weights(ratings, weigh, scope),
             item_bias=np.zeros(ratings.n_items),
             predicts_ratings=False,
-            sources=partial(_sources, mean, variance),
+            lift=lift(ratings) if timed_log else None,
+            sources=partial(_sources, mean, variance, timed_log),
             predictor=partial(_predictor, ratings, scope),
         )
 
@@ -65,12 +72,9 @@ def _agreement(pairs: Pairs, variance: float) -> Floats:
     return pairs.co_raters / (pairs.co_raters + pairs.sum_sq_diff / variance)
 
 
-def _sources(mean: float, variance: float, ratings: Ratings) -> Ratings:
-    times = np.zeros(len(ratings)) if ratings.times is None else ratings.times
-    order = np.lexsort((-times, -ratings.values, ratings.users))  # no time sorts last
-    best = np.zeros(len(ratings), bool)
-    best[order] = np.arange(len(ratings)) - ratings.starts[ratings.users] < _SOURCES
-    sources = ratings.select(best)
+def _sources(mean: float, variance: float, by_time: bool, ratings: Ratings) -> Ratings:
+    keys = [ratings.stamps] if by_time else [ratings.values, ratings.stamps]
+    sources = ratings.select(ratings.first(_SOURCES, *keys))
     d = sources.values - mean
     liking = 0.5 + d * np.abs(d) / (2 * (d * d + variance))
     return replace(sources, values=liking / np.bincount(sources.users, liking)[sources.users])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from recsql.core.dataset import Dataset
 from recsql.core.parallel import in_parallel, kernel, one_blas_thread
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings
 from recsql.core.shapes import Factors
@@ -39,8 +40,8 @@ class Als:
     lowest_grade: Share = 0.1
 
     @one_blas_thread()
-    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> Factors:
-        grading = interest(ratings.values, self.lowest_grade)
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Factors:
+        grading = interest(ratings, self.lowest_grade)
         grades = grading(ratings.values)
         by_user, by_item = by_user_and_by_item(ratings, grades)
         user_penalties, item_penalties = self._penalties(ratings, grades)

@@ -62,7 +62,7 @@ class Blend:
         hidden = np.random.default_rng(seed).random(len(ratings)) < _HELD_OUT
         seen, held_out = ratings.select(~hidden), ratings.select(hidden)
         if not predicts:
-            held_out = replace(held_out, values=interest(ratings.values, 0.0)(held_out.values))
+            held_out = replace(held_out, values=interest(ratings, 0.0)(held_out.values))
         members = [model.fit(seen, seed, progress) for model in self.models]
         weights = fitted_weights(members, seen, held_out, predicts)
         return weights.tolist() if weights.any() else even

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from recsql.core.dataset import Dataset
 from recsql.core.parallel import kernel, one_blas_thread
-from recsql.core.ratings import Ratings
 from recsql.core.shapes import Factors
 from recsql.fitting.fold_in import FactorCount, ranking_model
 from recsql.fitting.grades import interest
@@ -33,10 +33,10 @@ class Bpr:
     lowest_grade: Share = 0.0
 
     @one_blas_thread()
-    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> Factors:
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Factors:
         rng = np.random.default_rng(seed)
         rows = Rows.random(ratings, self.factors, rng)
-        grading, bits = interest(ratings.values, self.lowest_grade), rated_bits(ratings)
+        grading, bits = interest(ratings, self.lowest_grade), rated_bits(ratings)
         regularization = np.float32(self.regularization)
 
         def train_cell(rate: np.float32, seed: int, cell: Cell) -> None:

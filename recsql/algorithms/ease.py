@@ -7,8 +7,9 @@ from typing import Annotated
 import numpy as np
 from scipy.sparse import csr_array
 
+from recsql.core.dataset import Dataset
 from recsql.core.parallel import in_parallel, one_blas_thread
-from recsql.core.ratings import Floats, Indices, Offsets, Ratings, starts_of
+from recsql.core.ratings import Floats, Indices, Offsets, starts_of
 from recsql.core.shapes import ItemWeights
 from recsql.fitting.grades import Grade, interest
 from recsql.fitting.matrix_inverse import blocks_of, invert
@@ -36,8 +37,8 @@ class Ease:
     discount: Share = 0.25  # a user with n ratings weighs (n / mean n) ** -discount in X'X
 
     @one_blas_thread()
-    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> ItemWeights:
-        grading = interest(ratings.values, self.lowest_grade)
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> ItemWeights:
+        grading = interest(ratings, self.lowest_grade)
         by_count = np.argsort(-ratings.item_counts, kind="stable")[: self.max_items]
         items = np.sort(by_count[ratings.item_counts[by_count] > 0]).astype(np.int32)
         active = np.flatnonzero(ratings.user_counts)

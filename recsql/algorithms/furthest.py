@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from recsql.core.ratings import Ratings
+from recsql.core.dataset import Dataset
 from recsql.core.shapes import Grading, ItemWeights, UserWeights
 from recsql.errors import InputError
 from recsql.fitting.knn import are_opinions, similar
@@ -34,13 +34,13 @@ class Furthest:
     base_weight: NonNegative = 0.3  # keeps one weak neighbor from making a top score
 
     def fit(
-        self, ratings: Ratings, seed: int = 0, progress: Progress = silent
+        self, ratings: Dataset, seed: int = 0, progress: Progress = silent
     ) -> ItemWeights | UserWeights:
         values = ratings.values
-        if not are_opinions(values):
+        if not are_opinions(ratings):
             raise InputError(
                 "furthest needs ratings that tell liked from disliked, and these are all equal "
-                "or look like counts. Try item-knn."
+                "or are counts. Try item-knn."
             )
         found = similar(
             ratings,

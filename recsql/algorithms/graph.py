@@ -37,7 +37,7 @@ class Graph:
     lowest_grade: Share = 0.1
 
     def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> ItemWeights:
-        grading = interest(ratings.values, self.lowest_grade)
+        grading = interest(ratings, self.lowest_grade)
         items, tags = ratings.item_tags.T
         tagged = csr_array(
             (np.full(len(tags), self.content), (tags, items)),

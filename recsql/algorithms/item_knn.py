@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from recsql.algorithms.bias import Bias
-from recsql.core.ratings import Ratings
+from recsql.core.dataset import Dataset
 from recsql.core.shapes import ItemWeights
 from recsql.fitting.knn import Knn
 from recsql.progress import Progress, silent
@@ -22,6 +22,6 @@ class ItemKnn(Knn):
     item that is no neighbor of anything the user rated has no score.
     """
 
-    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> ItemWeights:
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> ItemWeights:
         base = Bias().fit(ratings)
         return ItemWeights(**self.weights(ratings, "items", "adjusted-cosine", base, progress))

@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from scipy.special import digamma
 
+from recsql.core.dataset import Dataset
 from recsql.core.parallel import one_blas_thread
-from recsql.core.ratings import Ratings
 from recsql.core.shapes import Factors
 from recsql.fitting.em import expected_counts, normalized
 from recsql.fitting.fold_in import FactorCount, Learned, ranking_model
@@ -37,9 +37,9 @@ class Lda:
     lowest_grade: Share = 0.0
 
     @one_blas_thread()
-    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> Factors:
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Factors:
         rng = np.random.default_rng(seed)
-        grading = interest(ratings.values, self.lowest_grade)
+        grading = interest(ratings, self.lowest_grade)
         grades = grading(ratings.values)
         by_user, by_item = by_user_and_by_item(ratings, grades / grades.mean())
         users = np.ones((ratings.n_users, self.factors), np.float32)

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
+from recsql.core.dataset import Dataset
 from recsql.core.parallel import kernel, one_blas_thread
-from recsql.core.ratings import Indices, Ratings
+from recsql.core.ratings import Indices
 from recsql.core.shapes import Factors
 from recsql.fitting.fold_in import FactorCount, ranking_model
 from recsql.fitting.grades import interest
@@ -39,10 +40,10 @@ class Listrank:
     sharpness: Annotated[float, Bounds(0, 20)] = 2.0
 
     @one_blas_thread()
-    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> Factors:
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Factors:
         rng = np.random.default_rng(seed)
         rows = Rows.random(ratings, self.factors, rng)
-        grading, bits = interest(ratings.values, 0.0), rated_bits(ratings)
+        grading, bits = interest(ratings, 0.0), rated_bits(ratings)
         targets = np.exp(self.sharpness * grading(ratings.values))
         regularization = np.float32(self.regularization)
 

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import numpy as np
 from scipy.sparse import csr_array
 
+from recsql.core.dataset import Dataset
 from recsql.core.parallel import one_blas_thread
-from recsql.core.ratings import Ratings
 from recsql.core.shapes import Factors
 from recsql.fitting.em import expected_counts, normalized
 from recsql.fitting.fold_in import FactorCount, Learned, ranking_model, rating_model
@@ -38,9 +38,9 @@ class Plsi:
     lowest_grade: Share = 0.0  # for ranking
 
     @one_blas_thread()
-    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> Factors:
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Factors:
         ranks = self.mode == "ranking"
-        grading = interest(ratings.values, self.lowest_grade if ranks else 1.0)
+        grading = interest(ratings, self.lowest_grade if ranks else 1.0)
         # A word is an item together with a level that someone gave it.
         levels = levels_of(ratings.values, _LEVELS)[1]
         codes, words = np.unique(ratings.items * np.int64(_LEVELS) + levels, return_inverse=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from recsql.algorithms.user_mean import UserMean
-from recsql.core.ratings import Ratings
+from recsql.core.dataset import Dataset
 from recsql.core.shapes import UserWeights
 from recsql.fitting.knn import Knn
 from recsql.fitting.settings import Count, NonNegative
@@ -26,6 +26,6 @@ class UserKnn(Knn):
     k: Count = 100
     base_weight: NonNegative = 0.6
 
-    def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> UserWeights:
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> UserWeights:
         base = UserMean().fit(ratings)
         return UserWeights(**self.weights(ratings, "users", "pearson", base, progress))

@@ -16,6 +16,6 @@ def is_finite(part: object, name: str = "") -> bool:
     numbers = np.atleast_1d(part)
     if name == "item_bias":  # NaN marks an item that gets no score
         return not np.isinf(numbers).any() and not np.isnan(numbers).all()
-    if name == "lows":  # a grading starts at minus infinity
+    if name == "lows":  # a grading or fading starts at minus infinity
         numbers = numbers[1:]
     return bool(np.isfinite(numbers).all())

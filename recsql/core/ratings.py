@@ -58,6 +58,25 @@ class Ratings:
         return np.bincount(self.items, minlength=self.n_items)
 
     @property
+    def stamps(self) -> Floats:
+        """The times, all NaN if there are none."""
+        return np.full(len(self), np.nan) if self.times is None else self.times
+
+    def find(self, users: Indices, items: Indices) -> tuple[Offsets, Mask]:
+        """Where each pair is among the ratings, and whether it is there at all."""
+        keys = np.append(self.users.astype(np.int64) << 32 | self.items, np.iinfo(np.int64).max)
+        wanted = users.astype(np.int64) << 32 | items
+        place = np.searchsorted(keys, wanted)
+        return np.minimum(place, len(self) - 1), keys[place] == wanted
+
+    def first(self, count: int, *keys: Floats) -> Mask:
+        """Each user's first `count` ratings by the keys, highest first and NaN last, then item."""
+        order = np.lexsort([*(-key for key in reversed(keys)), self.users])
+        first = np.zeros(len(self), bool)
+        first[order] = np.arange(len(self)) - self.starts[self.users] < count
+        return first
+
+    @property
     def size(self) -> Size:
         joined_rows = int(self.user_counts @ self.user_counts)
         return Size(len(self), int(np.count_nonzero(self.item_counts)), joined_rows)

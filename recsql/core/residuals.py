@@ -1,5 +1,7 @@
 """How a model reads ratings: the user biases and the x that `shapes.Biased` defines."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from recsql.core.ratings import Floats, Indices, Ratings
@@ -21,9 +23,20 @@ def user_biases(model: Biased, ratings: Ratings) -> Floats:
 
 def residuals(model: Biased, ratings: Ratings, user_bias: Floats) -> Floats:
     """x(u, j) for every rating."""
-    if not model.centered:
-        return model.grading(ratings.values)
-    return _less_items(model, ratings) - user_bias[ratings.users]
+    if model.centered:
+        x = _less_items(model, ratings) - user_bias[ratings.users]
+    else:
+        x = model.grading(ratings.values)
+    return x if model.fading is None else x * model.fading(ratings.stamps)
+
+
+def latest(ratings: Ratings, depth: int) -> Ratings:
+    """The ratings that `shapes.Sequences` reads, each with 1 / k as its value."""
+    kept = ratings.select(ratings.first(depth, ratings.stamps))
+    ages = np.unique(-kept.stamps, return_inverse=True)[1]  # NaNs come last, as one
+    keys = kept.users.astype(np.int64) << 32 | ages
+    later = np.searchsorted(np.sort(keys), keys) - kept.starts[kept.users]
+    return replace(kept, values=1 / (1 + later))
 
 
 def _less_items(model: Biased, ratings: Ratings) -> Floats:

@@ -73,7 +73,7 @@ class Scorer:
         return expected_rating(scores, thresholds, ordinal.levels)
 
     def lists(self, users: ArrayLike, n: int, allowed: Mask | None = None) -> Lists:
-        """Each user's best n allowed items, among those that they have not rated.
+        """Each user's best n allowed items, without their own unless the model `repeats`.
 
         Scores equal to nine places go to the larger support, then to the lower item number.
         """
@@ -81,7 +81,8 @@ class Scorer:
         n = min(int(n), ratings.n_items)
         if n < 1:
             asked = asked[:0]
-        rated = Sparse(ratings.starts, ratings.items, ratings.values)
+        starts = np.zeros_like(ratings.starts) if self.model.repeats else ratings.starts
+        rated = Sparse(starts, ratings.items, ratings.values)
         if isinstance(shape, BaselineScorer):
             widths = ratings.user_counts[asked] + n
         else:

@@ -10,7 +10,7 @@ import numpy as np
 from recsql.core.dense import DenseSimilarities
 from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
-from recsql.core.residuals import residuals, user_biases
+from recsql.core.residuals import latest, residuals, user_biases
 from recsql.core.score_rows import BLOCK, PLACES, Rows, Sparse, look_up, sum_terms
 from recsql.core.shapes import (
     Affinities,
@@ -18,9 +18,12 @@ from recsql.core.shapes import (
     Factors,
     ItemWeights,
     Model,
+    OwnItems,
+    Sequences,
     Similarities,
     UserWeights,
 )
+from recsql.core.trend import activity
 
 
 class ShapeScorer(ABC):
@@ -68,6 +71,7 @@ class WeightsScorer(ShapeScorer):
         self.left, self.right = (weights, seen) if self.by_user else (seen, weights)
         self.offsets = model.offsets if isinstance(model, ItemWeights) else None
         self.counts = model.co_raters if isinstance(model, Similarities) else None
+        self.lift = model.lift if isinstance(model, UserWeights | Affinities) else None
         terms = _starts(np.diff(self.right.starts)[self.left.columns])
         self.terms = np.diff(terms[self.left.starts])
 
@@ -75,6 +79,12 @@ class WeightsScorer(ShapeScorer):
         return np.minimum(self.terms[users], self.ratings.n_items)
 
     def rows(self, users: Indices) -> Rows:
+        rows = self._sums(users)
+        if self.lift is not None:
+            np.multiply(rows.scores, self.lift[rows.items], out=rows.scores)
+        return rows
+
+    def _sums(self, users: Indices) -> Rows:
         return _product(
             users,
             self.left,
@@ -98,10 +108,10 @@ class SimilaritiesScorer(WeightsScorer):
     def dense(self) -> DenseSimilarities:
         return DenseSimilarities(self.model)
 
-    def rows(self, users: Indices) -> Rows:
+    def _sums(self, users: Indices) -> Rows:
         if self.terms[users].sum() > len(self.model.weights) > self.ratings.n_items**2 / 2:
             return self.dense.rows(users, self.left, self.user_base[users])
-        return super().rows(users)
+        return super()._sums(users)
 
 
 class FactorsScorer(ShapeScorer):
@@ -170,6 +180,28 @@ class BaselineScorer(FactorsScorer):
         return Rows(starts, items, scores, self.model.item_support[items].astype(np.int64))
 
 
+class OwnItemsScorer(ShapeScorer):
+    """Each rating has a score, unless no activity lies behind it."""
+
+    def __init__(self, model: OwnItems, ratings: Ratings) -> None:
+        self.ratings = ratings
+        users, items, times = activity(ratings)
+        place, rated = ratings.find(users, items)
+        counts = None if model.fading is None else model.fading(times[rated])
+        self.support = np.bincount(place[rated], minlength=len(ratings))
+        sums = np.bincount(place[rated], counts, len(ratings))
+        self.scores = np.where(self.support > 0, model.item_weights[ratings.items] * sums, np.nan)
+
+    def widths(self, users: Indices) -> Offsets:
+        return self.ratings.user_counts[users]
+
+    def rows(self, users: Indices) -> Rows:
+        widths = self.widths(users)
+        starts = _starts(widths)
+        own = np.arange(starts[-1]) + np.repeat(self.ratings.starts[users] - starts[:-1], widths)
+        return Rows(starts, self.ratings.items[own], self.scores[own], self.support[own])
+
+
 class BlendScorer(ShapeScorer):
     """A blend is one more sparse product: its weights @ its members' rows."""
 
@@ -225,6 +257,10 @@ def shape_scorer(model: Model, ratings: Ratings) -> ShapeScorer:
         return BlendScorer(model, ratings)
     if isinstance(model, Factors):
         return (FactorsScorer if model.item_factors.size else BaselineScorer)(model, ratings)
+    if isinstance(model, OwnItems):
+        return OwnItemsScorer(model, ratings)
+    if isinstance(model, Sequences):
+        return WeightsScorer(model, latest(ratings, model.depth))
     if isinstance(model, Affinities):
         return SimilaritiesScorer(model, model.sources(ratings))
     if isinstance(model, Similarities):

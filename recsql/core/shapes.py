@@ -1,4 +1,4 @@
-"""The four shapes that a trained model can take.
+"""The shapes that a trained model can take.
 
 An algorithm only trains. Storing, scoring and explaining are written once for each shape: in SQL
 under `sql/score/`, and for arrays in this package. A model reads the ratings as they are when it
@@ -33,13 +33,28 @@ class Grading:
         return self.intercepts[step] + self.slopes[step] * ratings
 
 
+@dataclass(frozen=True, eq=False)
+class Fading:
+    """How much something done at time t counts: `weights[s]`, for the last s with `lows[s] <= t`.
+
+    The lows ascend from minus infinity. The last weight is 1, and so covers all that is done after
+    training. What has no time also counts 1, and by default everything does.
+    """
+
+    lows: Floats = field(default_factory=lambda: np.array([-np.inf]))
+    weights: Floats = field(default_factory=lambda: np.ones(1))
+
+    def __call__(self, times: Floats) -> Floats:
+        return self.weights[np.searchsorted(self.lows, times, side="right") - 1]  # NaN sorts last
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Biased:
-    """What every shape but a blend has: a base score, and a way to read ratings.
+    """What weights and factors share: a base score, and a way to read ratings.
 
     base(u, i) = mean + user_bias(u) + item_bias[i]
     user_bias(u) = sum(grade(r) - mean - item_bias[j]) / (n + damping), over u's n ratings now
-    x(u, j) = grade(r(u, j)), less base(u, j) if `centered`
+    x(u, j) = (grade(r(u, j)), less base(u, j) if `centered`) * fading(the time of r(u, j))
 
     The user bias is 0 if `damping` is None or the user has no ratings. An item whose bias is NaN
     gets no score; in a user's bias and in x, its bias counts as 0.
@@ -49,8 +64,10 @@ class Biased:
     mean: float = 0.0
     damping: float | None = None
     grading: Grading = field(default_factory=Grading)
+    fading: Fading | None = None
     centered: bool = False
     predicts_ratings: bool  # False for a model whose scores only rank
+    repeats: bool = False  # whether its lists may hold items that the user has
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,6 +96,19 @@ class ItemWeights(Weights):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Sequences(ItemWeights):
+    """score(u, i) = sum(w(j, i) / k(u, j)), over the `depth` items j that u rated last.
+
+    k(u, j) = 1 + the number of u's ratings with a later time than that of j
+
+    A rating with no time is earlier than any that has one. Of those that share a time, the lower
+    item numbers are within the depth first. There is no base, grading, fading, offset or shrink.
+    """
+
+    depth: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Similarities(ItemWeights):
     """The item weights of a built-in model, which the database keeps current and no model stores.
 
@@ -90,8 +120,12 @@ class Similarities(ItemWeights):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Affinities(Similarities):
-    """The weights of `affinity`. It reads only a user's `sources`, and has others to predict by."""
+    """The weights of `affinity`. It reads only a user's `sources`, and has others to predict by.
 
+    Each item's score is multiplied by its `lift`, if there is one.
+    """
+
+    lift: Floats | None = None
     sources: Callable[[Ratings], Ratings]  # each with its share of the average as its value
     predictor: Callable[[], ItemWeights]  # where it has no term, its base score stands
 
@@ -101,7 +135,10 @@ class UserWeights(Weights):
     """score(u, i) = base(u, i) + sum(w(u, v) * x(v, i)) / D, over u's neighbors v who rated i.
 
     A row is a user u and its columns are u's neighbors. The support is the number of terms.
+    Each item's score is multiplied by its `lift`, if there is one, since no weight can hold that.
     """
+
+    lift: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,19 +176,36 @@ class Factors(Biased):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class OwnItems:
+    """score(u, i) = item_weights[i] * sum(fading(t)), over the times t of u's activity on i.
+
+    `trend.activity` defines activity. Only an item that u has a rating for now, and some activity
+    on, gets a score. The support is the number of terms.
+    """
+
+    item_weights: Floats
+    default_weight: float  # for an item that is newer than the model
+    fading: Fading | None = None
+    predicts_ratings: bool = False
+    repeats: bool = True
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Blend:
     """score(u, i) = intercept + sum(weights[k] * score_k(u, i)), with positive weights.
 
     A pair that no member scores has no score. A member with no score for a pair adds nothing;
     if the blend predicts ratings, the sum is then scaled by all weights over those present. The
-    support is the sum of the members'. A member is never itself a blend.
+    support is the sum of the members'. A member is never itself a blend, and only the blend's own
+    `repeats` counts.
     """
 
     members: tuple[Member, ...]
     weights: tuple[float, ...]
     intercept: float = 0.0
     predicts_ratings: bool
+    repeats: bool = False
 
 
-Member = ItemWeights | UserWeights | Factors
+Member = ItemWeights | UserWeights | Factors | OwnItems
 Model = Member | Blend

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
+from recsql.core.ratings import Floats, Indices, Mask, Offsets
 from recsql.core.scoring import Lists, Scorer
 from recsql.errors import InputError
 from recsql.evaluation.results import Gain
@@ -28,7 +28,7 @@ class Judged:
     def of(cls, scorer: Scorer, split: Split, k: int, users: Mask) -> Judged:
         """Judge the lists of those `users` who have a training rating."""
         lists = scorer.lists(np.flatnonzero(users & split.warm), k, split.candidates)
-        place, found = _find(split.test, lists.users, lists.items)
+        place, found = split.test.find(lists.users, lists.items)
         ratings = np.where(found, split.test.values[place], np.nan)
         return cls(split, k, lists, ratings, found & split.is_relevant[place])
 
@@ -98,14 +98,6 @@ def irrelevant_candidates(split: Split) -> Offsets:
     relevant = split.relevant
     wanted = np.bincount(relevant.users[split.candidates[relevant.items]], None, relevant.n_users)
     return np.count_nonzero(split.candidates) - split.train.user_counts - wanted
-
-
-def _find(ratings: Ratings, users: Indices, items: Indices) -> tuple[Offsets, Mask]:
-    """Where each pair is among the ratings, and whether it is there at all."""
-    keys = ratings.users.astype(np.int64) * ratings.n_items + ratings.items
-    wanted = users.astype(np.int64) * ratings.n_items + items
-    place = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return place, keys[place] == wanted
 
 
 def _places(users: Indices) -> Offsets:

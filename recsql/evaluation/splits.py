@@ -62,8 +62,10 @@ class Split:
         return self.train.item_counts > 0
 
 
-def default_liked(ratings: Ratings) -> float:
-    """The highest rating no more than three quarters up the scale, but not its very bottom."""
+def default_liked(ratings: Dataset) -> Liked:
+    """Any total; else the highest rating within three quarters of the scale, but not its bottom."""
+    if ratings.totalled:
+        return "any"
     levels = np.unique(ratings.values)
     mark = 0.25 * levels[0] + 0.75 * levels[-1]
     level = int(np.searchsorted(levels, mark + 1e-12 * abs(mark), side="right")) - 1

@@ -80,7 +80,7 @@ def tune(
     if not masks:
         raise InputError("Users have too few ratings to hold any out. Import more ratings.")
     if liked is None:
-        liked = "any" if are_counts(ratings.values) else default_liked(ratings)
+        liked = "any" if are_counts(ratings) else default_liked(ratings)
     if goal == "ranking" and liked != "any":
         masks = [mask for mask in masks if (ratings.values[mask] >= liked).any()]
     if not masks:

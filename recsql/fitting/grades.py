@@ -4,6 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
+from recsql.core.dataset import Dataset
 from recsql.core.ratings import Floats, Indices
 from recsql.core.shapes import Grading
 from recsql.fitting.settings import Bounds
@@ -36,22 +37,25 @@ def steps(lows: Floats, grades: Floats) -> Grading:
     return Grading(np.append(-np.inf, lows[1:]), grades, np.zeros(len(lows)))
 
 
-def are_counts(values: Floats) -> bool:
-    """Whether these look like plays or clicks: never negative, and mostly far below the largest."""
+def are_counts(ratings: Dataset) -> bool:
+    """Whether these are totals, or look like plays: never negative, and mostly far from the top."""
+    if ratings.totalled:
+        return True
+    values = ratings.values
     low, high = values.min(), values.max()
     return bool(low >= 0 and high > 10 and np.median(values) - low < (high - low) / 10)
 
 
-def interest(values: Floats, lowest: float) -> Grading:
+def interest(ratings: Dataset, lowest: float) -> Grading:
     """Grades from `lowest` up to 1 that follow a rating's rank among all the ratings.
 
     Ranks make stars, thumbs and signed scales alike. The smallest count still shows interest, so
     counts start halfway from `lowest` to 1. Where all ratings are equal, each is a like.
     """
-    lows, levels = levels_of(values, _GRADES)
+    lows, levels = levels_of(ratings.values, _GRADES)
     sizes = np.bincount(levels)
     ranks = np.cumsum(sizes) - sizes / 2
-    if are_counts(values):
+    if are_counts(ratings):
         lowest = (lowest + 1) / 2
     grades = np.interp(ranks, ranks[[0, -1]], [lowest, 1.0]) if len(lows) > 1 else np.ones(1)
     return steps(lows, grades)

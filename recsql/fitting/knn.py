@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from recsql.core.dataset import Dataset
 from recsql.core.ratings import Floats, Ratings
 from recsql.core.residuals import damped_means
 from recsql.core.shapes import Biased
@@ -19,9 +20,9 @@ Similarity = Literal["cosine", "adjusted-cosine", "pearson", "msd", "jaccard"]
 _LOWEST_GRADE = 0.1  # even a poor rating shows what kind of item the user picks
 
 
-def are_opinions(values: Floats) -> bool:
+def are_opinions(ratings: Dataset) -> bool:
     """Whether ratings can say "bad" as well as "good", as likes and play counts cannot."""
-    return bool(np.ptp(values) > 0) and not are_counts(values)
+    return bool(np.ptp(ratings.values) > 0) and not are_counts(ratings)
 
 
 def similar(
@@ -58,13 +59,13 @@ class Knn:
     base_weight: NonNegative = 0.3  # keeps one weak neighbor from making a top score
 
     def weights(
-        self, ratings: Ratings, side: Side, usual: Similarity, base: Biased, progress: Progress
+        self, ratings: Dataset, side: Side, usual: Similarity, base: Biased, progress: Progress
     ) -> dict[str, Any]:
         """The fields of the model. For rating, neighbors found by `usual` correct the `base`."""
         values = ratings.values
         fields: dict[str, Any]
-        if self.mode == "ranking" or (self.mode == "auto" and not are_opinions(values)):
-            grading = interest(values, _LOWEST_GRADE)
+        if self.mode == "ranking" or (self.mode == "auto" and not are_opinions(ratings)):
+            grading = interest(ratings, _LOWEST_GRADE)
             values, usual = grading(values), "cosine"
             fields = {"item_bias": np.zeros(ratings.n_items), "grading": grading}
             fields |= {"predicts_ratings": False}

@@ -61,6 +61,7 @@ class Bounds:
 
 
 Count = Annotated[int, Bounds(1, 1_000_000)]
+Days = Annotated[float, Bounds(0.001, 100_000)]
 NonNegative = Annotated[float, Bounds(0)]
 Positive = Annotated[float, Bounds(0, strict=True)]
 Share = Annotated[float, Bounds(0, 1)]

@@ -10,10 +10,11 @@ import pytest
 from recsql.algorithms import ALGORITHMS, build, spec_of, train
 from recsql.core.scoring import Scorer
 from recsql.errors import InputError
-from tests.datasets import DATASETS, as_ratings, tastes
+from tests.datasets import DATASETS, as_ratings, from_log, orders, tastes
 
 VARIANTS = ["item-knn:mode=ranking", "user-knn:mode=ranking", "furthest:side=users"]
 SPECS = [*ALGORITHMS, *VARIANTS]
+LOGS = {"orders": orders(), "untimed-orders": [(*event[:3], None) for event in orders()]}
 
 # The only refusals allowed: neighbors need company, and mirroring needs dislikes.
 LONELY = {"single-user", "single-item"}
@@ -21,9 +22,11 @@ MAY_REFUSE = {
     "item-knn": LONELY,
     "user-knn": LONELY,
     "slope-one": {"single-item"},
-    "furthest": LONELY | {"all-zero", "all-equal", "like-only", "play-counts"},
+    "furthest": LONELY | {"all-zero", "all-equal", "like-only", "play-counts", *LOGS},
 }
-IMPERSONAL = {"popular", "global-mean", "item-mean", "user-mean", "bias"}
+RANKERS = ["item-knn", "user-knn", "bpr", "listrank", "plsi", "lda", "graph", "ease", "als"]
+FEW_FACTORS = {"lda": "lda:factors=2", "als": "als:factors=2"}  # more would memorize 16 items
+IMPERSONAL = {"popular", "trending", "global-mean", "item-mean", "user-mean", "bias"}
 
 # What takes the place of the first ratings of "stars". 1e100 is the most that an import accepts.
 EXTREMES = {
@@ -37,7 +40,7 @@ EXTREMES = {
 
 @cache
 def trained(spec, data):
-    ratings = as_ratings(DATASETS[data])
+    ratings = from_log(LOGS[data]) if data in LOGS else as_ratings(DATASETS[data])
     return Scorer(train(build(spec), ratings, seed=3), ratings)
 
 
@@ -45,7 +48,7 @@ def everything(scorer):
     return scorer.scores(np.arange(scorer.ratings.n_users))[0]
 
 
-@pytest.mark.parametrize("data", DATASETS)
+@pytest.mark.parametrize("data", [*DATASETS, *LOGS])
 @pytest.mark.parametrize("spec", SPECS)
 def test_lists_are_finite_ordered_and_unrated_or_training_says_why_not(spec, data):
     try:
@@ -56,7 +59,7 @@ def test_lists_are_finite_ordered_and_unrated_or_training_says_why_not(spec, dat
     ratings = scorer.ratings
     lists = scorer.lists(np.arange(ratings.n_users), 5)
     rated = set(zip(ratings.users, ratings.items, strict=True))
-    assert not rated & set(zip(lists.users, lists.items, strict=True))
+    assert scorer.model.repeats or not rated & set(zip(lists.users, lists.items, strict=True))
     assert np.isfinite(lists.scores).all()
     assert (np.diff(lists.scores)[lists.ranks[1:] > 1] < 1e-8).all()
     np.testing.assert_allclose(scorer.pairs(lists.users, lists.items), lists.scores, atol=1e-9)
@@ -89,6 +92,16 @@ def test_personal_models_prefer_a_users_own_camp(spec):
     scores = np.where(np.isnan(scores), np.nanmin(scores), scores)
     scores[ratings.users, ratings.items] = np.nan
     assert np.nanmean(scores[own_camp]) > np.nanmean(scores[~own_camp])
+
+
+@pytest.mark.parametrize("data", LOGS)
+@pytest.mark.parametrize("spec", [*RANKERS, "affinity", "blend"])
+def test_ranking_models_find_the_camps_in_small_totals(spec, data):
+    scorer = trained(FEW_FACTORS.get(spec, spec), data)
+    unrated = Scorer(replace(scorer.model, repeats=False), scorer.ratings)
+    lists = unrated.lists(np.arange(scorer.ratings.n_users), 1)
+    assert not scorer.model.predicts_ratings
+    assert np.mean(lists.users % 2 == lists.items % 2) > 0.7
 
 
 @pytest.mark.parametrize("spec", ["item-knn", *VARIANTS[:2], "user-knn"])
@@ -125,7 +138,7 @@ def test_extreme_ratings_are_trained_on_and_evaluated_or_refused_in_a_line(name,
         assert "Try item-knn" in run("train", name, code=1).stderr
         assert "Try item-knn" in run(*evaluate, code=1).stderr
         return
-    if name not in ("distance", "affinity"):
+    if name not in ("distance", "affinity", "trending"):
         run("train", name)
     assert json_rows(run("recommend", 20, "--model", name, "--format", "json"))
     assert json_rows(run(*evaluate))[0]["coverage"] > 0

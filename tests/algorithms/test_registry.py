@@ -22,7 +22,7 @@ RATINGS = from_table([[1, 2], [3, None]])
     ("spec", "error", "message"),
     [
         ("knn", NotFoundError, "Choose from: distance, affinity, popular"),
-        ("popular:k=1", InputError, "takes no settings"),
+        ("global-mean:k=1", InputError, "takes no settings"),
         ("bias:5", InputError, "KEY=VALUE"),
     ],
 )
