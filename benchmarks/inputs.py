@@ -27,6 +27,8 @@ PAIRS = 10_000  # to predict at once
 def for_timing(source: Path) -> dict[str, object]:
     """The ratings, and what to ask about: two users, an item, and some small files to import."""
     read = readers.read([source], ReadOptions())
+    if isinstance(read, readers.LogRead):
+        raise SystemExit(f"{source} is a log. Import it, and time what `recsql export` prints.")
     user_ids, item_ids = read.user_ids, read.item_ids
     ratings = Ratings(read.users, read.items, read.values, len(user_ids), len(item_ids))
     if source != RATINGS:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from recsql.readers.collect import TEXTS, Part, part_of
+from recsql.readers.collect import Part, part_of
 from recsql.readers.layout.columns import Roles
 from recsql.readers.layout.roles import LOG_ROLES, ROLES
 from recsql.readers.messages import counted
@@ -14,7 +14,7 @@ from recsql.readers.options import ReadOptions
 from recsql.readers.scan import Scan
 from recsql.readers.table import Column, Table
 from recsql.readers.values.ids import Texts, gaps_in
-from recsql.readers.values.numbers import rating_reader
+from recsql.readers.values.numbers import amount_reader, rating_reader
 from recsql.readers.values.reader import Reader, Values
 from recsql.readers.values.times import Times
 
@@ -36,7 +36,7 @@ def read_long(table: Table, roles: Roles, options: ReadOptions) -> Part:
 
     def kept() -> Iterator[dict[Role, Values]]:
         nonlocal left_out
-        for _, values in scan.read(readers, needed, lacks_item):
+        for _, values in scan.read(readers, needed, lacks_item if options.events else None):
             if "rating" in roles:
                 gaps = np.isnan(values[roles["rating"]])
             else:
@@ -66,8 +66,12 @@ def read_long(table: Table, roles: Roles, options: ReadOptions) -> Part:
 def _reader(table: Table, role: Role, column: Column, options: ReadOptions) -> Reader:
     if role == "time":
         return Times(table, column, options.day_first)
-    if role not in TEXTS:
-        return rating_reader(table, column.cells, options.missing, nan_is_gap=role == "amount")
+    if role == "rating":
+        return rating_reader(table, column.cells, options.missing)
     gaps = gaps_in(table, column) if options.events else ()
+    if role == "amount":
+        return amount_reader(table, column.cells, gaps)
+    if role == "user" and options.events:
+        gaps += tuple(text for gap in options.missing for text in (gap, f"{gap}.0"))
     noun = role if role in ("kind", "title") else f"{role} id"
     return Texts(table, column, noun, optional=role == "title", gaps=gaps)

@@ -30,14 +30,15 @@ _PATTERNS: dict[Role, list[str]] = {
         f"{_bare(_USERS)}|uid|custid",
         f"{_bare(_USERS)}(name|email)|{_ids('profile player shopper student viewer')}",
         f"{_bare('profile player shopper student viewer')}|email|authorid",
-        "(user)?pseudoid|distinctid|amplitudeid|fullvisitorid|customeruser|billingemail",
+        "(user)?pseudoid|distinctid|amplitudeid|fullvisitorid|billingemail|emailbilling",
         "anonymousid|deviceid|cookieid",
         "(user|ga)?session(id|key)?|visitid",
     ],
     "item": [
         _ids(f"{_ITEMS} {_MORE_ITEMS}"),
-        f"{_bare(_ITEMS)}|iid|isbn|asin|(lineitem|item|product|variant)?sku|stockcode",
-        f"{_bare(_MORE_ITEMS)}|isbn1[03]|parentasin|imdbid|t?const|(spotify)?trackuri|variantid",
+        "(lineitem|item|product|variant)?sku|stockcode|spotifytrackuri",
+        f"{_bare(_ITEMS)}|iid|isbn|asin",
+        f"{_bare(_MORE_ITEMS)}|isbn1[03]|parentasin|imdbid|t?const|trackuri|variantid",
         f"{_bare(f'{_ITEMS} {_MORE_ITEMS}')}(name|title)|title|lineitemname",
     ],
     "rating": [
@@ -47,7 +48,7 @@ _PATTERNS: dict[Role, list[str]] = {
         "weight|plays?|(play|listen|view|click)count|listens|count|value|preference|vote|liked?",
     ],
     "time": [
-        "ratedat|actedat|(unix|epoch).*|timestamp(ms|utc)?|(date|time)rated|(rating|rated)(date|time|on)",
+        "(rat|act)edat|(unix|epoch).*|(event)?timestamp(ms|utc)?|(date|time)rated|(rating|rated)(date|time|on)",
         "time|date|datetime|ts|(review|event|order|purchase)(date|time)|(created|reviewed)(at|on)?",
         ".*timestamp|updated(at)?|date(added|read|updated)|(watched|invoice|transaction)date|day|when|(played|occurred|ordered)at|uts|endtime",
     ],
@@ -64,13 +65,15 @@ _PATTERNS: dict[Role, list[str]] = {
         "weight|(play|listen|view|click|event|purchase)?count|plays?|listens|views|clicks",
     ],
     "basket": [
-        "(order|invoice|basket|transaction|receipt)(id|no|nr|num|number|code|key|ref)",
-        "order|invoice|basket|transaction|receipt|(cart|checkout|purchase)id|incrementid|ordername",
+        "(order|invoice|basket|transaction)id",
+        "(order|invoice|basket|transaction|receipt)(id|no|nr|num|number|code|key|ref|name)",
+        "order|invoice|basket|transaction|receipt|(cart|checkout|purchase|increment)id",
     ],
     "tags": ["genres?|tags?|categor(y|ies)|keywords?|labels?|tag(name|value)"],
     "year": ["(release)?year|yearpublished|yearofpublication"],
 }
 ITEM_ID = len(_PATTERNS["item"])  # the fit of a name such as "movie_id"
+_OF_LOGS = ("kind", "amount", "basket")  # elsewhere, an "event" or an "activity" may be the item
 QUANTITY = len(_PATTERNS["amount"])
 # The kinds that have a weight in a new file. Here they only show which column holds kinds.
 _KIND = re.compile(
@@ -91,8 +94,9 @@ _NEVER_A_RATING = re.compile(
 @lru_cache(maxsize=1024)
 def plain(name: str) -> str:
     """A name without case, spaces or punctuation: "User-ID" is "userid"."""
-    # RecBole's files add a type to each name.
-    return re.sub(r":(token|float)(_seq)?$|[\W_]", "", name.casefold())
+    # RecBole's files add a type to each name, and analytics tools nest what an event is about.
+    nesting = r"^((event_?)?properties|ecommerce|items)\.|^master_metadata_"
+    return re.sub(rf"{nesting}|:(token|float)(_seq)?$|[\W_]", "", name.casefold())
 
 
 @lru_cache(maxsize=4096)
@@ -110,7 +114,7 @@ def is_known(cell: object) -> bool:
     """Whether a cell is the usual name of some column."""
     if not isinstance(cell, str) or len(cell) > 40 or not plain(cell)[:1].isalpha():
         return False
-    return plain(cell) == "id" or any(fit(cell, role) for role in _PATTERNS)
+    return plain(cell) == "id" or any(fit(cell, role) for role in _PATTERNS if role not in _OF_LOGS)
 
 
 def names_columns(cells: Sequence[object]) -> bool:
@@ -123,9 +127,10 @@ def is_kind(cell: object) -> bool:
     return isinstance(cell, str) and bool(_KIND.fullmatch(plain(cell)))
 
 
-def is_description(name: str) -> bool:
-    """Whether this is what an order line calls its item's title, for want of a better name."""
-    return bool(re.fullmatch("(item|product)?description|item|product", plain(name)))
+def noun(name: str) -> str:
+    """The sort of item that a name speaks of, if it is more exact than "item" or "product"."""
+    found = re.findall(f"{_ITEMS} {_MORE_ITEMS}".replace(" ", "|"), plain(name))
+    return next((word for word in reversed(found) if word not in ("item", "product")), "")
 
 
 def is_row_number(name: str) -> bool:

@@ -1,7 +1,9 @@
 """Reading ratings, logs, pairs and contest files."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from recsql.errors import InputError
 from recsql.progress import Progress, silent
@@ -12,10 +14,11 @@ from recsql.readers.layout.contest import is_contest, split_contest
 from recsql.readers.layout.header import read_header
 from recsql.readers.layout.roles import LOG_ROLES, ROLES, choose_roles
 from recsql.readers.long import read_long
-from recsql.readers.messages import counted, without_options
+from recsql.readers.messages import advice, counted, quoted, without_options
 from recsql.readers.options import ReadOptions, Source
 from recsql.readers.personal import add_years, match_titles
 from recsql.readers.table import Table
+from recsql.readers.values.ids import MAYBE_NOTHING
 from recsql.readers.values.text import id_text
 from recsql.readers.wide import read_wide
 from recsql.remedies import call, option
@@ -52,7 +55,10 @@ def read(
             )
             raise table.error(cause, "Import them separately")
         notes += table.notes
-    return collect_log(parts, notes) if parts[0].is_log else collect_ratings(parts, notes)
+    if not parts[0].is_log:
+        return collect_ratings(parts, notes)
+    log = collect_log(parts, notes)
+    return log if log.is_export else replace(log, notes=[*notes, *_warnings(log)])
 
 
 def read_pairs(source: Source, options: ReadOptions) -> list[tuple[str, str]]:
@@ -63,7 +69,9 @@ def read_pairs(source: Source, options: ReadOptions) -> list[tuple[str, str]]:
             raise table.error("there are no pairs in it", "Give a user and an item on each line")
         roles = choose_roles(table, options, ids_only=True)
         part = read_long(table, {role: roles[role] for role in ROLES[:2]}, options)
-    users, items = ([part.texts[role][code] for code in part.columns[role]] for role in ROLES[:2])
+    users, items = (
+        [part.texts[role][code] for code in part.columns[role].tolist()] for role in ROLES[:2]
+    )
     return list(zip(users, items, strict=True))
 
 
@@ -116,6 +124,19 @@ def _read_part(table: Table, options: ReadOptions, titles: Titles, earlier: list
     if options.as_user is not None and len(part):
         return match_titles(part, table, roles["item"], titles())
     return part
+
+
+def _warnings(log: LogRead) -> Iterator[str]:
+    """Signs that the item or the user column is not what it was taken for."""
+    if itemless := np.count_nonzero(log.items.codes < 0):
+        yield f"Found no item for {counted(int(itemless), 'event')}."
+    counts = np.bincount(log.users.codes + 1)
+    if counts[0] > counts.sum() / 2:
+        remedy = advice(f" If another column tells them apart, name it with {option('user')}.", "")
+        yield f"Most events are guests'.{remedy}"
+    elif (busiest := log.users.texts[counts[1:].argmax()]) in ("0", "-1", *MAYBE_NOTHING):
+        remedy = advice(f" If that means a guest, pass {option('missing', busiest)}.", "")
+        yield f"The user with the most events is {quoted(busiest)}.{remedy}"
 
 
 def _read_in_order(table: Table, options: ReadOptions) -> Part:

@@ -27,13 +27,15 @@ class Scan:
         self,
         readers: Mapping[Column, Reader],
         needed: Iterable[Column],
-        lacks_item: Callable[[dict[Column, Values]], Any] = lambda _: False,
+        lacks_item: Callable[[dict[Column, Values]], Any] | None = None,
     ) -> Iterator[tuple[Sequence[int], dict[Column, Values]]]:
         """The lines and values of the good rows. A row may stop short after the needed columns."""
         for block in self._full_blocks(max(column.number for column in needed)):
             values = {c: reader.read(block.columns[c.index]) for c, reader in readers.items()}
-            lacking = np.zeros(len(block.lines), np.bool_) | lacks_item(values)
-            doubtful = lacking.copy()
+            lacking, doubtful = np.zeros((2, len(block.lines)), np.bool_)
+            if lacks_item:  # any one cell of a log may be empty, so blank rows must be looked for
+                lacking |= lacks_item(values)
+                doubtful |= lacking | np.all(list(map(np.isnan, values.values())), axis=0)
             for column, reader in readers.items():
                 doubtful |= np.isinf(values[column])
                 if column.name and isinstance(reader, Texts):  # this may be the header again
@@ -72,7 +74,7 @@ class Scan:
         problems = (reader.problem(row.cells[column.index]) for column, reader in readers.items())
         if problem := "the item id is empty" if lacks_item else next(filter(None, problems), None):
             self._reject(row, problem)
-        return not (problem or self._repeats_header(row))
+        return not (problem or row.is_blank or self._repeats_header(row))
 
     def _reject(self, row: Row, problem: str) -> None:
         """Deal with a row that is not data. Blank rows, comments and headers are no fault."""

@@ -33,6 +33,18 @@ def times(*sources, **options):
     return {pair: t if t == t else None for pair, t in _by_pair(result, result.times).items()}
 
 
+def events(*sources, fields="users items", **options):
+    """A tuple for each event of a log, with None for a gap."""
+    log = read(*sources, **options)
+
+    def cells(column):
+        if isinstance(column, tuple):
+            return [None if code < 0 else column.texts[code] for code in column.codes]
+        return [value if value == value else None for value in column.tolist()]
+
+    return list(zip(*(cells(getattr(log, field)) for field in fields.split()), strict=True))
+
+
 def refusal(*sources, **options):
     with pytest.raises(RecsqlError) as caught:
         read(*sources, **options)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.readers.reading import ratings, read, refusal, times
+from tests.readers.reading import events, ratings, read, refusal, times
 
 TWO = {("1", "10"): 4.5, ("2", "20"): 3}
 
@@ -67,7 +67,7 @@ def test_a_bad_first_row_is_not_taken_for_a_header(file):
 
 
 def test_an_item_called_like_a_column_does_not_make_a_header(file):
-    assert ratings(file("ann,wine\nbo,jam\n")) == {("ann", "wine"): 1, ("bo", "jam"): 1}
+    assert events(file("ann,wine\nbo,jam\n")) == [("ann", "wine"), ("bo", "jam")]
 
 
 def test_a_point_among_decimal_commas_is_not_guessed(file):
@@ -95,7 +95,7 @@ def test_a_file_with_no_ratings_says_so(file, text):
         ("%%MatrixMarket matrix\n2 2 1\n1 1 3\n", "not supported"),
         ("<!DOCTYPE html>\n<p>Not found, sorry</p>\n", "not supported"),
         ("user_id,customer_id,item,rating\n1,2,3,4\n", "--user"),
-        ("1,2,1700000000\n1,3,1700000001\n", "--time 3"),
+        ("1,2,1700000000,4\n1,3,1700000001,5\n", "--time 3"),
         ("user,item,rating\n1,2,2024-01-01\n", "--time 3"),
         ("1,4,100231\n1,5,100232\n2,3,100777\n", "look like ids"),
         ("".join(f"{n // 3},{n % 5 + 1},{n * 7}\n" for n in range(40)), "look like ids"),
@@ -119,17 +119,17 @@ def test_flags_choose_columns_by_name_or_number(file):
 
 
 def test_header_flags_overrule_the_guess(file):
-    assert ratings(file("who,what\nann,tea\n"), header=True) == {("ann", "tea"): 1}
-    assert ratings(file("user,item\n"), header=False) == {("user", "item"): 1}
+    assert events(file("who,what\nann,tea\n"), header=True) == [("ann", "tea")]
+    assert events(file("user,item\n"), header=False) == [("user", "item")]
 
 
 def test_likes_ignore_other_columns_and_repeated_headers(file):
     head = "order_id,customer_id,product_id,price\n"
-    assert ratings(file(f"{head}9,a,x,2.5\n{head}8,a,product_id,1\n")) == {
-        ("a", "x"): 1,
-        ("a", "product_id"): 1,
-    }
-    assert ratings(file("user,item,fun\n1,2,3\n"), drop=("fun",)) == {("1", "2"): 1}
+    assert events(file(f"{head}9,a,x,2.5\n{head}8,a,product_id,1\n")) == [
+        ("a", "x"),
+        ("a", "product_id"),
+    ]
+    assert events(file("user,item,fun\n1,2,3\n"), drop=("fun",)) == [("1", "2")]
 
 
 def test_missing_values_are_unrated(file):

@@ -36,10 +36,10 @@ def test_ids_come_back_as_typed():
     assert len(result.values) == 28
 
 
-def test_rows_with_no_rating_column_are_likes():
+def test_rows_with_no_rating_column_are_events():
     result = read(INPUTS / "likes.csv")
-    assert result.values.tolist() == [1] * 8
-    assert "like" in result.notes[0]
+    assert result.amounts.tolist() == [1] * 8
+    assert "read 8 events" in result.notes[0]
 
 
 def test_a_bad_rating_is_named_or_skipped():

@@ -11,7 +11,7 @@ import pytest
 
 from recsql.errors import RecsqlError
 from tests.oracle import ROOT
-from tests.readers.reading import ratings, read, refusal
+from tests.readers.reading import events, ratings, read, refusal
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's locks and limits")
 
@@ -50,7 +50,7 @@ def test_a_lock_that_the_process_holds_survives(file, journal, source, query):
         host.executescript(f"PRAGMA journal_mode = {journal}; CREATE TABLE r AS SELECT 1")
         host.execute("BEGIN IMMEDIATE")
         if query == QUERY:
-            assert ratings(source, query=query) == {("1", "2"): 1}
+            assert events(source, query=query) == [("1", "2")]
         else:
             assert refusal(source, query=query)
         assert not another_process_can_write()
@@ -103,7 +103,7 @@ except Exception as error:
 @pytest.mark.parametrize("quote", ["", '"'])
 def test_a_line_may_be_as_long_as_the_limit(file, quote):
     line = f"1,2,{quote}{'a' * (LIMIT - 4 - 2 * len(quote))}{quote}"
-    assert ratings(file(f"user,item,note\r\n{line}\r\n")) == {("1", "2"): 1}
+    assert events(file(f"user,item,note\r\n{line}\r\n")) == [("1", "2")]
     assert "16,000,000" in refusal(file(f"user,item,note\r\n1{line}\r\n"))
 
 

@@ -13,10 +13,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from recsql.errors import RecsqlError
-from recsql.readers import escape_cell
+from recsql.readers import LogRead, escape_cell
 from recsql.readers.formats import delimited
 from recsql.readers.values.text import unescape_cell
-from tests.readers.reading import ratings, read, refusal, times
+from tests.readers.reading import events, ratings, read, refusal, times
 
 AWKWARD = "'\"=+-@# \t\r\n,;:|.07aé\\\ufeff\x85"
 any_text = st.text(AWKWARD, min_size=1, max_size=6) | st.text(
@@ -29,6 +29,19 @@ stars = st.integers(-20, 20).map(lambda halves: halves / 2)
 def chunks(tiny):
     """Tiny chunks send every regular line down the fast path."""
     return mock.patch.multiple(delimited, _FIRST_CHUNK=40, _CHUNK=60) if tiny else nullcontext()
+
+
+def exported(keys, rows, form):
+    records = [dict(zip(keys, row, strict=True)) for row in rows]
+    out = io.StringIO(newline="")
+    if form == "json":
+        json.dump(records, out, ensure_ascii=False)
+    elif form == "jsonl":
+        out.writelines(json.dumps(record) + "\n" for record in records)
+    else:
+        cells = ([escape_cell(c) if isinstance(c, str) else c for c in row] for row in rows)
+        csv.writer(out, delimiter=form).writerows([keys, *cells])
+    return out.getvalue().encode()
 
 
 @given(any_text)
@@ -55,20 +68,38 @@ def test_ordinary_text_is_not_escaped(text):
 @example({("7.0", "=1+1"): (1.125, -0.5), ("8.0", "'=1+1"): (1.7e9, None)}, ",", False)
 @example({(" padded ", "#1"): (0, 1e12), ("-5", "'tis"): (2, 20240101)}, "\t", True)
 def test_an_export_reads_back_exactly(stored, form, tiny):
-    keys = ["user_id", "item_id", "rating", "rated_at"]
-    records = [dict(zip(keys, (*pair, *rest), strict=True)) for pair, rest in stored.items()]
-    out = io.StringIO(newline="")
-    if form == "json":
-        json.dump(records, out, ensure_ascii=False)
-    elif form == "jsonl":
-        out.writelines(json.dumps(record) + "\n" for record in records)
-    else:
-        rows = ([*map(escape_cell, pair), *rest] for pair, rest in stored.items())
-        csv.writer(out, delimiter=form).writerows([keys, *rows])
-    data = out.getvalue().encode()
+    rows = [(*pair, *rest) for pair, rest in stored.items()]
+    data = exported(["user_id", "item_id", "rating", "rated_at"], rows, form)
     with chunks(tiny):
         assert ratings(io.BytesIO(data)) == {pair: value for pair, (value, _) in stored.items()}
         assert times(io.BytesIO(data)) == {pair: time for pair, (_, time) in stored.items()}
+
+
+maybe_text = st.none() | any_text | st.sampled_from(["NULL", "NA", "7.0", "view"])
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(
+        st.tuples(
+            maybe_text,
+            maybe_text,
+            st.none() | st.floats(-1e15, 1e15),
+            maybe_text,
+            st.floats(-1e100, 1e100),
+            maybe_text,
+        ).filter(lambda event: event[0] or event[1]),
+        min_size=1,
+    ),
+    st.sampled_from([",", "\t", "json", "jsonl"]),
+    st.booleans(),
+)
+@example([("ann", None, None, None, 1.234, None), (None, "7.0", 1e12, " a", -1, "NA")], ",", False)
+def test_an_export_of_events_reads_back_exactly(stored, form, tiny):
+    data = exported(["user_id", "item_id", "acted_at", "kind", "amount", "basket_id"], stored, form)
+    with chunks(tiny):
+        assert events(io.BytesIO(data), fields="users items times kinds amounts baskets") == stored
+        assert read(io.BytesIO(data)).is_export
 
 
 @settings(max_examples=300)
@@ -137,8 +168,11 @@ PIECES = [*'\n\n\n,,,;\t "#1207[]{}:\0é', "user", "item", "rating", "title", "2
 def test_any_text_gives_sound_ratings_or_a_message(text, options, tiny):
     with chunks(tiny), suppress(RecsqlError):
         result = read(io.BytesIO(text.encode()), **options)
-        assert np.isfinite(result.values).all() and len(result.values)
-        assert all(result.user_ids) and all(result.item_ids)
+        if isinstance(result, LogRead):
+            values, ids = result.amounts, result.users.texts + result.items.texts
+        else:
+            values, ids = result.values, result.user_ids + result.item_ids
+        assert np.isfinite(values).all() and len(values) and all(ids)
 
 
 def large_file(count=20_000):
@@ -192,6 +226,7 @@ def test_dates_deep_in_a_file(file, written):
 
 
 CELLS = ["7", "8.0", "é", "", " ", " 7 ", '"7"', '"a,b"', '"a""b"', '5"', '"a" b', ' "7"', "item"]
+CELLS += ["NULL", "NA ", "(not set)", "-not set-"]
 CELLS += ['"', '"a', '""', '"a,"', 'a "b" c']
 
 
@@ -204,12 +239,12 @@ CELLS += ['"', '"a', '""', '"a,"', 'a "b" c']
 def test_the_fast_path_agrees_with_the_plain_one(rows, delimiter, ending):
     data = ending.join(map(delimiter.join, [["user", "item"], ["1", "1"], *rows])).encode()
     options = {"delimiter": delimiter, "skip_bad_rows": True}
-    plain = ratings(io.BytesIO(data), **options), read(io.BytesIO(data), **options).notes
+    plain = events(io.BytesIO(data), **options), read(io.BytesIO(data), **options).notes
     with mock.patch.multiple(delimited, _FIRST_CHUNK=1, _CHUNK=12):
-        assert ratings(io.BytesIO(data), **options) == plain[0]
+        assert events(io.BytesIO(data), **options) == plain[0]
         assert read(io.BytesIO(data), **options).notes == plain[1]
 
 
 def test_a_header_deep_in_a_file_of_likes_is_passed_over(file):
     part = "user,item\n" + "".join(f"{n % 2},{n % 3}\n" for n in range(200_000))
-    assert set(ratings(file(part * 2))) == {(user, item) for user in "01" for item in "012"}
+    assert set(events(file(part * 2))) == {(user, item) for user in "01" for item in "012"}

@@ -20,7 +20,7 @@ from pyarrow import parquet
 from recsql import readers
 from recsql.errors import RecsqlError
 from recsql.readers import ReadOptions, id_text, read_items, read_pairs
-from tests.readers.reading import ratings, read, refusal, times
+from tests.readers.reading import events, ratings, read, refusal, times
 
 CSV = b"user,item,rating\n7,007,4.5\n"
 ONE = {("7", "007"): 4.5}
@@ -142,7 +142,7 @@ def test_tuples_and_dicts():
     assert ratings(iter([(7, "007", 4.5)])) == ONE
     assert ratings([{"stars": Decimal("4.5"), "item": "007", "user": np.int64(7)}]) == ONE
     assert ratings(np.array([[7, 8, 4.5]])) == {("7", "8"): 4.5}
-    assert ratings([("user", "item"), (" a", "'=b")], header=False)[" a", "'=b"] == 1
+    assert events([("user", "item"), (" a", "'=b")], header=False)[1] == (" a", "'=b")
     found = times([(1, 1, 3), (1, 2, 3), (1, 3, 3, date(1970, 1, 2))])
     assert found == {("1", "1"): None, ("1", "2"): None, ("1", "3"): 86400}
 

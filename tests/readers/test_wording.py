@@ -14,12 +14,12 @@ DOUBTFUL = [
     "user,item,rating\n1,2,NA\n",
     "user,item,rating\n1,,2\n",
     "user,item,fun\n1,2,3\n",
-    "user,item,vibe\n1,2,dislike\n",
+    "user,item,vibe\n1,2,dislike\n1,3,meh\n",
     "user_id,customer_id,item\n1,2,3\n",
     "Year,Title,Rating\n1999,Heat,4\n",
     "who,Alien,Heat\nann,4,5\nbo,3,1\n",
     "user,item,rating,date\n1,2,3,01/02/2024\n",
-    "1,2,1700000000\n",
+    "1,2,1700000000,4\n",
     "1,2,3,4,5,1\n2,2,3,4,1,1\n",
     "1,4,100231\n1,5,100232\n2,3,100777\n",
     "item_1,user_1,4\n",
@@ -28,6 +28,7 @@ DOUBTFUL = [
     b"\xef\xbb\xbfuser,item\n\xff,1\n",
     b"\xff\xfeu\0,\0i\0\n\0\0",
     b"SQLite format 3\0",
+    "user,item,amount\n1,2,3\n",
 ]
 
 
@@ -51,7 +52,8 @@ def test_pairs_have_no_options(file, content):
 
 def test_a_python_caller_is_told_keywords_and_methods(file):
     with worded(Wording()):
-        assert "Pass rating=3 to use them, or drop=[3]" in refusal(file("user,item,fun\n1,2,3\n"))
+        message = refusal(file("user,item,fun\n1,2,3\n"))
+        assert "rating=3 if they are ratings, amount=3 if they are counts, or drop=[3]" in message
         assert "import_items()" in refusal(file("title,rating\nHeat,4\n"), as_user="me")
         assert "pass missing=0" in read(file("user,a,b\nann,0,0\n"), wide=True).notes[-1]
         with pytest.raises(InputError, match=r"use import_ratings\(\)"):

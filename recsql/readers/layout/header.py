@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from recsql.readers.layout.matrix import has_matrix_header
+from recsql.readers.layout.roles import LOG_ROLES, ROLES
 from recsql.readers.messages import counted, quoted
 from recsql.readers.names import is_known, names_columns, plain
 from recsql.readers.options import ReadOptions
@@ -77,14 +78,7 @@ def _first_full_row(rows: list[Row]) -> int:
 
 def _named_row(rows: list[Row], options: ReadOptions) -> int | None:
     """The position of the row with the most column names, of those above the data."""
-    chosen = (
-        options.user,
-        options.item,
-        options.rating,
-        options.time,
-        options.kind,
-        options.amount,
-    )
+    chosen = (getattr(options, role) for role in (*ROLES, *LOG_ROLES))
     given = {plain(name) for name in chosen if isinstance(name, str) and not name.isdecimal()}
     width = usual_width(rows)
 

@@ -1,42 +1,65 @@
-"""What a column's cells show about its part in a log."""
+"""Finding a log's kind, order and title, which a column's name alone does not show."""
+
+import re
 
 from recsql.readers import names
 from recsql.readers.layout.columns import best, first, only
-from recsql.readers.messages import quoted
+from recsql.readers.messages import advice, quoted
 from recsql.readers.table import Column, Table, filled
 from recsql.readers.values.numbers import numbers
 from recsql.remedies import option
 
+_DESCRIPTION = re.compile("(item|product)?description|item|product")
+_MAYBE_AMOUNT = re.compile("amount|value|weight|.*(quantity|qty).*")
+
+
+def holds_kinds(column: Column) -> bool:
+    return sum(map(names.is_kind, column.cells)) > len(filled(column.cells)) / 2
+
 
 def kind_column(table: Table, free: list[Column]) -> Column | None:
-    """The column with a kind's name, or else the one that is mostly familiar kinds."""
-    shown = [c for c in free if 2 * sum(map(names.is_kind, c.cells)) > len(filled(c.cells))]
+    """The column with a kind's name, or else the first that is mostly familiar kinds."""
+    shown = list(filter(holds_kinds, free))
     return only(table, "kind", best("kind", shown) or free) or first(shown)
 
 
-def title_column(free: list[Column]) -> Column | None:
-    """A bare "name" may be a customer's or an order's, so it does not count."""
-    named = [column for column in free if names.plain(column.name) != "name"]
-    described = (c for c in free if names.is_description(c.name))
-    return first(best("title", named) or described)
+def basket_column(free: list[Column]) -> Column | None:
+    """Shopify gives an order's number, such as #1001, under "Name"."""
+    numbered = (
+        c for c in free if c.name == "Name" and re.match(r"#\w*\d", str(c.cells[:1] and c.cells[0]))
+    )
+    return first(numbered) or first(best("basket", free))
+
+
+def title_column(free: list[Column], item: Column | None) -> Column | None:
+    """An artist's name is no title for a track, and a bare "name" may be the customer's."""
+    noun = names.noun(item.name) if item else ""
+    fitting = [
+        column
+        for column in free
+        if (not noun or names.noun(column.name) in ("", noun))
+        and (names.plain(column.name) != "name" or (item and column.index == item.index + 1))
+    ]
+    described = (c for c in free if _DESCRIPTION.fullmatch(names.plain(c.name)))
+    return first(c for c in [*best("title", fitting), *described] if not numbers(c.cells))
 
 
 def check_no_amounts(table: Table, free: list[Column]) -> None:
     for column in free:
-        if names.plain(column.name) in ("amount", "value") and set(numbers(column.cells)) - {1}:
+        if _MAYBE_AMOUNT.fullmatch(names.plain(column.name)) and set(numbers(column.cells)) - {1}:
             raise table.doubt(
-                f"{column} could be quantities or money",
-                f"Pass {option('amount', column.number)} if it is quantities, or "
-                f"{option('drop', column.number)} if not",
+                f"{column} could say how many, or be something else, such as money",
+                f"Pass {option('amount', column.number)} to count by it, or "
+                f"{option('drop', column.number)} to leave it out",
             )
 
 
 def check_no_kinds(table: Table, free: list[Column], is_plain: bool) -> None:
-    """Nearly every shop's export has a status that is at times "refunded", so that only warns."""
+    """Most shops' exports have a status that is at times "refunded", so a plain log goes on."""
     for column in free:
         if word := next(filter(names.is_kind, column.cells), None):
-            cause = f"{column} holds {quoted(word)}, so its rows may not all count the same"
+            cause = f"{column} holds {quoted(word)}, so perhaps not all rows count the same"
             remedy = f"Pass {option('kind', column.number)} to weigh them by it"
             if not is_plain:
                 raise table.doubt(cause, f"{remedy}, or {option('drop', column.number)}")
-            table.note(f"{cause}. {remedy}.")
+            table.note(f"{cause}. {advice(remedy, 'They were all counted')}.")

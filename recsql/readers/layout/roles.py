@@ -59,6 +59,9 @@ class _Choice:
             # One person's export comes from another site, so its titles beat its ids.
             self.assign("item", first(best("title", self.free)))
             self.assign("year", first(best("year", self.free)))
+        if "item" not in self.roles:  # a shop that has no SKUs still exports their column
+            used = [column for column in self.free if filled(column.cells)]
+            self.assign("item", only(self.table, "item", used))
         for role in self.ids:
             if role not in self.roles:
                 self.assign(role, only(self.table, role, self.free))
@@ -67,31 +70,44 @@ class _Choice:
                 self.assign("rating", only(self.table, "rating", self.free))
             named = [column for column in self.free if names.fit(column.name, "time")]
             self.assign("time", first(best("time", [c for c in named if could_be_times(c.cells)])))
-        if "rating" not in self.roles and not self.ids_only:
+        unnamed = [role for role in self.ids if role not in self.roles]
+        if "rating" not in self.roles and not self.ids_only and len(self.free) > len(unnamed):
             self._name_log_columns()
-        if unnamed := [role for role in self.ids if role not in self.roles]:
+        if unnamed:
             self._place_unnamed(unnamed)
         if "rating" not in self.roles and not self.ids_only:
-            self._check_log(self.events or not self.roles.keys().isdisjoint(LOG_ROLES[:3]))
+            of_plays = any(names.plain(column.name) == "msplayed" for column in self.free)
+            of_acts = any(role in self.roles for role in ("kind", "amount", "basket"))
+            self._check_log(is_plain=self.events or of_acts or of_plays)
 
     def _is_log(self) -> bool:
         """A count or a "value" is a rating only where no other column shows a log."""
         rated = best("rating", self.free)
-        if self.events or not rated:
+        if self.events or all(map(logs.holds_kinds, rated)):
             return True
         if not all(names.fit(c.name, "amount") or names.plain(c.name) == "value" for c in rated):
             return False
         others = [c for c in self.free if not names.fit(c.name, "rating")]
         has_quantity = any(names.fit(c.name, "amount") == names.QUANTITY for c in others)
-        return has_quantity or bool(logs.kind_column(self.table, others))
+        return bool(
+            has_quantity or logs.basket_column(others) or logs.kind_column(self.table, others)
+        )
 
     def _name_log_columns(self) -> None:
-        self.assign("title", logs.title_column(self.free))
-        self.assign("basket", first(best("basket", self.free)))
+        self.assign("basket", logs.basket_column(self.free))
+        self.assign("title", logs.title_column(self.free, self.roles.get("item")))
         if "kind" not in self.roles:
             self.assign("kind", logs.kind_column(self.table, self.free))
+        if "time" in self.roles and self.roles["time"].name == "acted_at":  # recsql's own names
+            self.assign("amount", first(c for c in self.free if c.name == "amount"))
         if "amount" not in self.roles:
-            self.assign("amount", only(self.table, "amount", self.free))
+            # On an order, a weight may be in grams.
+            counts = [
+                c
+                for c in self.free
+                if "basket" not in self.roles or names.plain(c.name) != "weight"
+            ]
+            self.assign("amount", only(self.table, "amount", counts))
 
     def _check_log(self, is_plain: bool) -> None:
         """Stop at a column left over that may say how much each row counts."""
@@ -111,7 +127,8 @@ class _Choice:
             not names.is_known(column.name) or names.plain(column.name) in ("id", "name")
             for column in free
         )
-        if unfamiliar and free == [places.get(role) for role in unnamed]:
+        in_place = free == [places.get(role) for role in unnamed]
+        if unfamiliar and in_place and not any(map(logs.holds_kinds, free)):
             self.roles.update(zip(unnamed, free, strict=True))
             self.free = []
         elif unfamiliar and not self.roles and len(free) <= 4 and not doubts.could_be_matrix(free):

@@ -16,7 +16,7 @@ from recsql.remedies import option
 
 _FLOAT_ID = re.compile(r"-?[0-9]+\.0+")
 _NOTHING = ("", "\\N", "NULL", "(null)", "(not set)", "<NA>", "N/A", "#N/A")
-_NOTHING_OR_A_NAME = (
+MAYBE_NOTHING = (
     *("NA", "n/a", "NaN", "nan", "null", "None", "none", "undefined", "-"),
     *("guest", "Guest", "anonymous", "Anonymous", "unknown", "Unknown"),
 )
@@ -101,11 +101,11 @@ def _merged(arrays: list[Any]) -> tuple[list[str], NDArray[np.intp]]:
     return texts, places
 
 
-def gaps_in(table: Table, column: Column) -> Collection[str]:
+def gaps_in(table: Table, column: Column) -> tuple[str, ...]:
     """What stands for no id in a log. A word such as NA does only among ids that are not words."""
     if table.is_export:
         return ("",)
-    words = (*_NOTHING, *_NOTHING_OR_A_NAME)
+    words = (*_NOTHING, *MAYBE_NOTHING)
     ids = [text for text in map(table.text, column.cells) if text not in words]
     return words if all(re.search(r"[\d@]", text) for text in ids) else _NOTHING
 

@@ -28,7 +28,7 @@ class Reader:
             except BadCell:
                 return math.inf
 
-        self._rule = rule
+        self.rule = rule
         self.value = lru_cache(remembered)(value)
 
     def read(self, cells: Cells) -> Values:
@@ -39,7 +39,7 @@ class Reader:
 
     def problem(self, cell: object) -> str | None:
         try:
-            self._rule(cell)
+            self.rule(cell)
         except BadCell as problem:
             return str(problem)
         return None

@@ -44,10 +44,13 @@ class Times(Reader):
         if isinstance(cells, list):
             return self._scaled(np.fromiter(map(float, cells), np.float64, len(cells)))
         import pyarrow as pa
+        from pyarrow import compute
 
         (first,) = as_list(cells[:1])
         if _count(first) is not None:
             return self._scaled(as_numpy(cells, "float64").copy())
+        if str(first).endswith(" UTC"):  # as BigQuery writes them
+            cells, first = compute.replace_substring(cells, " UTC", "Z"), f"{first}Z"
         zone = "UTC" if re.search(r":.*[Z+-]", str(first)) else None
         return as_numpy(cells.cast(pa.timestamp("us", zone)), "int64") / 1e6
 
