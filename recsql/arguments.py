@@ -18,7 +18,7 @@ Id = str | SupportsInt
 
 Ids = Id | Iterable[Id]
 Time = str | float | date
-Fallback = Literal["popular"] | None
+Fallback = Literal["popular", "trending"] | None
 
 LARGEST_RATING = 1e100
 LONGEST_LIST = 2**31 - 1
@@ -122,14 +122,14 @@ def as_request(
     only: Ids | None,
     fallback: Fallback,
 ) -> Request:
-    if fallback not in (None, "popular"):
-        raise InputError(f"There is no fallback {fallback!r}. The only one is 'popular'.")
+    if fallback not in (None, "popular", "trending"):
+        raise InputError(f"There is no fallback {fallback!r}. Choose popular or trending.")
     allowed = None if only is None else _item_ids(store, only)
     if tags := _several(tags):
         tagged = store.catalogue.tagged(tags)
         allowed = tagged if allowed is None else allowed & tagged
     wanted = Filter(allowed, _item_ids(store, exclude) or ())
-    return Request(subject, as_length(n), model, wanted, fallback is not None)
+    return Request(subject, as_length(n), model, wanted, fallback)
 
 
 def _item_ids(store: Store, names: Ids) -> set[str]:

@@ -28,7 +28,7 @@ class Recommendation(NamedTuple):
     title: str | None
     model: str
     support: int  # how much evidence stands behind the score
-    fallback: bool = False  # True if it only fills the list; the score is then its rating count
+    fallback: bool = False  # True if it only fills the list; `model` then says by what
 
 
 class Prediction(NamedTuple):
@@ -50,7 +50,9 @@ class Neighbor(NamedTuple):
 class Term(NamedTuple):
     """One part of a score. The contributions of a score's terms add up to it."""
 
-    kind: str  # rating, neighbor, mean, user bias, item bias, factors or intercept
+    kind: (
+        str  # rating, neighbor, mean, user bias, item bias, factors, intercept, trend or own events
+    )
     contribution: float
     model: str  # in a blend, the member's algorithm
     source_id: str | None = None  # the rated item, or the neighbor

@@ -45,7 +45,7 @@ def test_it_opens_with_the_same_results_and_stays_live(file, path):
         recommender.rate(7, 1, 2)
         assert recommender.check() == []
         recommender.stop_experiment()
-        for model in recommender.models()[2:]:
+        for model in recommender.models()[3:]:
             assert recommender.train(model.name).changes_since == 0
 
 

@@ -1,4 +1,4 @@
-"""Add `affinity` with what it reads, the automatic choice of model, and learning from events.
+"""Add `affinity` and the automatic choice of model, learning from events, and time in models.
 
 Tables are only added to or made anew. Any other ALTER fails where a user's own view reads one of
 ours, since those are away during a migration.
@@ -100,7 +100,7 @@ def _item_keys() -> None:
 def _models() -> None:
     connection = op.get_bind()
     taken = set(connection.exec_driver_sql("SELECT name FROM models").scalars())
-    for reserved in taken & {"affinity", "auto"}:
+    for reserved in taken & {"affinity", "trending", "auto"}:
         name = f"my-{reserved}"
         while name in taken:
             name = f"my-{name}"
@@ -112,10 +112,22 @@ def _models() -> None:
         ):
             rename = f"UPDATE {table} SET {column} = ? WHERE {column} = ?"
             connection.exec_driver_sql(rename, (name, reserved))
-    op.execute(
-        "INSERT INTO models (model_key, served_key, name, spec, shape, predicts_ratings)"
-        " SELECT max(model_key) + 1, max(model_key) + 1, 'affinity', 'affinity', 'affinity', 1"
-        " FROM models"
+    for name, predicts in ("affinity", 1), ("trending", 0):
+        connection.exec_driver_sql(
+            "INSERT INTO models (model_key, served_key, name, spec, shape, predicts_ratings)"
+            " SELECT max(model_key) + 1, max(model_key) + 1, ?, ?, ?, ? FROM models",
+            (name, name, name, predicts),
+        )
+    repeats = sa.Column("repeats", sa.Integer, nullable=False, server_default=sa.text("0"))
+    op.add_column("models", repeats)
+    op.add_column("models", sa.Column("default_weight", sa.REAL))
+    op.add_column("model_items", sa.Column("lift", sa.REAL))
+    op.create_table(
+        "model_steps",
+        sa.Column("model_key", sa.Integer, primary_key=True),
+        sa.Column("low", sa.REAL, primary_key=True),
+        *(sa.Column(name, sa.REAL, nullable=False) for name in ("high", "weight")),
+        sqlite_with_rowid=False,
     )
 
 

@@ -45,7 +45,9 @@ LIST_COLUMNS = Recommendation._fields[:6]
 @click.option("--exclude", metavar="ITEMS", multiple=True, help="Never these items.")
 @click.option("--only", metavar="ITEMS", multiple=True, help="Only these items.")
 @click.option(
-    "--fallback", type=click.Choice(["popular"]), help="For unknown users and short lists."
+    "--fallback",
+    type=click.Choice(["popular", "trending"]),
+    help="For unknown users and short lists.",
 )
 @format_option()
 @with_recommender
@@ -94,7 +96,7 @@ def _contest_layout(lists: Lists) -> Iterator[str]:
         places = _places(rows, "score")
         for row in rows:
             title = "" if row.title is None else f" {row.title}"
-            line = f"{row.item_id} {row.score:z.{places}f}{title}{' (popular)' * row.fallback}"
+            line = f"{row.item_id} {row.score:z.{places}f}{title}{f' ({row.model})' * row.fallback}"
             yield f"{printable(line)}\n"
         yield "\n"
 

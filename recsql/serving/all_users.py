@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from recsql.algorithms.popular import Popular
 from recsql.core.parallel import compiler_starting
 from recsql.core.ratings import Indices
 from recsql.fitting.pair_weights import Scope
@@ -22,12 +21,15 @@ BLOCK_ROWS = 100_000  # of lists, held in memory at once
 class AllUsers:
     """All the ratings, and the model of each user, as they were in one transaction."""
 
-    def __init__(self, store: Store, model: str | None, for_rating: bool = False) -> None:
+    def __init__(
+        self, store: Store, model: str | None, fallback: str | None = None, for_rating: bool = False
+    ) -> None:
         usual = store.models.find(model, for_rating=for_rating)
         arms = store.models.of_arms(for_rating) if model is None else {}
         models = [store.models.find(name) for name in {usual.name, *arms.values()}]
+        timed = fallback == "trending" or any(each.reads_times for each in models)
         with compiler_starting():
-            snapshot = store.arrays.snapshot(any("affinity" in each.shapes for each in models))
+            snapshot = store.arrays.snapshot(timed)
         from recsql.core.scoring import Scorer
 
         self._data, self._users, self._items = snapshot.data, snapshot.users, snapshot.items
@@ -40,11 +42,11 @@ class AllUsers:
             for each in models
             if (self._models == each.name).any()
         }
-        self._popular = Scorer(Popular().fit(self._data), self._data)
+        self._fallback = fallback and Scorer(built_in(fallback), self._data)
 
     def scored(self, request: Request, progress: Progress) -> Iterator[Scored]:
         """Every user, in id order, a block at a time."""
-        count = len(self._users)
+        count = int(np.count_nonzero(self._users.keys))  # the rest are only in the log
         step = max(BLOCK_ROWS // min(request.n, len(self._items) + 1), 1)
         for start in range(0, count, step):
             users = np.arange(start, min(start + step, count), dtype=np.int32)
@@ -71,7 +73,7 @@ class AllUsers:
         found: dict[int, list[Entry]] = {}
         for name, scorer in self._scorers.items():
             found |= best(scorer, users[self._models[users] == name])
-        popular = cache(partial(best, self._popular, users))
+        spare = cache(partial(best, self._fallback, users))
         for user in users.tolist():
-            own = partial(lambda user: popular()[user], user)
+            own = partial(lambda user, _: spare()[user], user)
             yield Scored(self._users.ids[user], self._models[user], found[user], own)

@@ -10,10 +10,10 @@ import numpy as np
 
 from recsql import algorithms
 from recsql.core.ratings import Indices, Mask, Ratings
-from recsql.core.shapes import Similarities
+from recsql.core.shapes import Member
 from recsql.fitting.pair_weights import Scope
 from recsql.serving.request import Request
-from recsql.store import Entry, Filter
+from recsql.store import PAIR_MODELS, Entry, Filter
 
 if TYPE_CHECKING:
     from recsql.core.scoring import Scorer
@@ -46,7 +46,7 @@ def allowed(wanted: Filter, items: Numbering) -> Mask | None:
     return mask
 
 
-def built_in(name: str, ratings: Ratings, scope: Scope) -> Similarities:
-    """Joining the ratings again is quicker than fetching the stored pairs."""
+def built_in(name: str, ratings: Ratings, scope: Scope) -> Member:
+    """A built-in model or a fallback. Joining again is quicker than fetching the stored pairs."""
     algorithm: Any = algorithms.build(name)
-    return algorithm.fit(ratings, scope=scope)
+    return algorithm.fit(ratings, scope=scope) if name in PAIR_MODELS else algorithm.fit(ratings)

@@ -20,14 +20,14 @@ def lists(
     if request.subject is None:
         from recsql.serving.all_users import AllUsers
 
-        scored = AllUsers(store, request.model).scored(request, progress)
+        scored = AllUsers(store, request.model, request.fallback).scored(request, progress)
         return chain.from_iterable(_ranked(each, request) for each in scored)
     subject = request.subject
     model = store.models.find(request.model, subject.user_id)
     memory.release_dropped(store, model)
     entries = _best(store, request, subject, model, memory)
-    popular = partial(store.scores.top, model, subject, request.n, request.wanted, popular=True)
-    return _ranked(Scored(subject.user_id, model.name, entries, popular), request)
+    by_fallback = partial(store.scores.top, model, subject, request.n, request.wanted)
+    return _ranked(Scored(subject.user_id, model.name, entries, by_fallback), request)
 
 
 def _best(
@@ -41,7 +41,7 @@ def _best(
             f"For a visitor, choose another, such as {option('model', 'affinity')}."
         )
     in_sql = partial(store.scores.top, model, subject, request.n, request.wanted)
-    if model.reads_neighbors:  # their ratings change, and only the file has them
+    if model.reads_others:  # which change, and only the file has them
         return in_sql()
     if model.reads_pairs:
         if not (sources := store.scores.slow_sources(model, subject)):
@@ -56,12 +56,12 @@ def _best(
 
 
 def _ranked(scored: Scored, request: Request) -> Iterator[Recommendation]:
-    user_id, model, entries, popular = scored
+    user_id, model, entries, by_fallback = scored
     for rank, (item_id, score, title, support) in enumerate(entries, 1):
         yield Recommendation(user_id, rank, item_id, score, title, model, support)
-    if request.fallback and len(entries) < request.n:
+    if (fallback := request.fallback) and len(entries) < request.n:
         listed = {item_id for item_id, *_ in entries}
-        spare = (entry for entry in popular() if entry[0] not in listed)
+        spare = (entry for entry in by_fallback(fallback) if entry[0] not in listed)
         ranks = range(len(entries) + 1, request.n + 1)
         for rank, (item_id, score, title, support) in zip(ranks, spare, strict=False):
-            yield Recommendation(user_id, rank, item_id, score, title, "popular", support, True)
+            yield Recommendation(user_id, rank, item_id, score, title, fallback, support, True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from recsql.core.ratings import Ratings
 from recsql.core.scoring import Scorer
-from recsql.core.shapes import Similarities
+from recsql.core.shapes import Member
 from recsql.fitting.pair_weights import Scope
 from recsql.serving import array_lists
 from recsql.serving.request import Request
@@ -20,10 +20,10 @@ class LoadedModel:
         """A model that reads pairs gets only those of the items with the keys in `sources`."""
         self._key = model.key
         # Items that arrive after the load all take a spare number, which has no score.
-        self._items = store.arrays.items().with_spare()
+        self._items = store.arrays.items().extended([""])
 
-        def built_in(name: str) -> Similarities:
-            data = replace(store.arrays.snapshot(timed=False).data, n_items=len(self._items))
+        def built_in(name: str) -> Member:
+            data = replace(store.arrays.snapshot(model.reads_times).data, n_items=len(self._items))
             return array_lists.built_in(name, data, Scope(self._items.of_keys(np.array(sources))))
 
         self._model = store.arrays.load_model(model.key, None, self._items, built_in)

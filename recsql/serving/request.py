@@ -13,13 +13,13 @@ class Request:
     n: int = 10
     model: str | None = None  # None leaves it to the user's arm, or the default
     wanted: Filter = Filter()
-    fallback: bool = False  # fill short lists with popular items
+    fallback: str | None = None  # what fills short lists
 
 
 class Scored(NamedTuple):
-    """One user's best items, with the means to get the most popular under the same filter."""
+    """One user's best items, with the means to get those of a fallback under the same filter."""
 
     user_id: str | None
     model: str
     entries: list[Entry]
-    popular: Callable[[], list[Entry]]
+    by_fallback: Callable[[str], list[Entry]]

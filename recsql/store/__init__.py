@@ -2,13 +2,14 @@
 
 from recsql.store.catalogue import Item
 from recsql.store.database import Database
-from recsql.store.models import BUILT_IN, ModelInfo
+from recsql.store.models import BUILT_IN, PAIR_MODELS, ModelInfo
 from recsql.store.read_only import open_database
 from recsql.store.scores import Entry, Filter, Subject
 from recsql.store.transaction import Store
 
 __all__ = [
     "BUILT_IN",
+    "PAIR_MODELS",
     "Database",
     "Entry",
     "Filter",

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, func, select
 
 from recsql.core.dataset import Dataset
-from recsql.core.shapes import Model, Similarities
+from recsql.core.log import Log
+from recsql.core.shapes import Member, Model
 from recsql.resources import sql
 from recsql.selfjoin import Triples
-from recsql.store import bulk, catalogue, load_model, save_model
+from recsql.store import bulk, catalogue, load_log, load_model, save_model
 from recsql.store.numbering import Numbering, Snapshot
 from recsql.store.schema import item_keys, keyed_ratings, state, totals, user_keys
 
@@ -25,9 +26,10 @@ class Arrays:
     _connection: Connection
 
     def snapshot(self, timed: bool = True) -> Snapshot:
-        """The whole dataset. Only a caller that reads no time may leave the times out."""
+        """The whole dataset. A caller that reads no time may leave out the times and the log."""
         connection = self._connection
         users, items = Numbering.of(connection, user_keys), self.items()
+        log, users = load_log.load(connection, users, items) if timed else (Log.empty(), users)
         users_of, items_of, values, *times = self._columns(timed)
         rows, columns = users.of_keys(users_of), items.of_keys(items_of)
         order = np.argsort(rows.astype(np.int64) << 32 | columns)
@@ -44,6 +46,8 @@ class Arrays:
             times[0][order] if timed else None,
             user_ids=users.ids,
             item_ids=items.ids,
+            log=log,
+            totalled=bool(connection.scalar(select(state.c.totalled))),
             titles=catalogue.titles_of(connection),
             item_tags=item_tags[np.lexsort(item_tags.T[::-1])],
         )
@@ -75,7 +79,7 @@ class Arrays:
         key: int,
         users: Numbering | None,
         items: Numbering,
-        built_in: Callable[[str], Similarities],
+        built_in: Callable[[str], Member],
     ) -> Model:
         """A stored model over these users and items. With no `users`, it has one, who is untrained.
 

@@ -46,7 +46,7 @@ class EventTable:
         """With no time, it happens now."""
         given = {name: value for name, value in event._asdict().items() if value is not None}
         row = self._connection.execute(events.insert(), given).lastrowid
-        return Event(*self._connection.execute(select(events).where(row == ROWID)).one())
+        return Event(*self._connection.execute(select(events).where(ROWID.is_(row))).one())
 
     def export(self) -> Iterator[Event]:
         for rows in self._connection.execute(select(events).order_by(ROWID)).partitions(10_000):
@@ -56,7 +56,7 @@ class EventTable:
         """What the file makes of these kinds."""
         query = parts.over(
             "SELECT kind, usual_kind, weight FROM weighed_events",
-            events="SELECT value AS kind, 1 AS amount FROM json_each(?)",
+            events="SELECT 0 AS rowid, value AS kind, 1 AS amount FROM json_each(?)",
             weighed_events=sql("views/weighed_events"),
         )
         rows = self._connection.exec_driver_sql(query, (keys.as_json(names),))

@@ -27,6 +27,10 @@ def terms_of(
 
 
 def _terms(member: Row[Any], sources: Sequence[Row[Any]]) -> Iterator[Term]:
+    if member.shape in ("own_items", "trending"):
+        kind = "own events" if member.shape == "own_items" else "trend"
+        yield Term(kind, member.score, member.label)
+        return
     base = {"mean": member.mean, "user bias": member.user_bias, "item bias": member.item_bias}
     for kind, value in base.items():
         if value or (kind == "mean" and not sources):
@@ -39,7 +43,7 @@ def _terms(member: Row[Any], sources: Sequence[Row[Any]]) -> Iterator[Term]:
     for source in sorted(sources, key=lambda source: -abs(source.term)):
         yield Term(
             source.kind,
-            source.term / divisor,
+            (member.lift or 1) * source.term / divisor,
             member.label,
             source.source_id,
             source.title,

@@ -12,7 +12,7 @@ import numpy as np
 from sqlalchemy import Connection, Table, select
 
 from recsql.core.log import Log
-from recsql.core.ratings import Floats, Indices, Offsets
+from recsql.core.ratings import Floats, Indices, Ratings
 from recsql.core.size import Size
 from recsql.core.times import in_seconds
 from recsql.errors import InputError
@@ -98,9 +98,7 @@ class Importer:
         read = replaced(read, times=in_seconds(read.times))
         with log.held():
             log.set_weights(weights)
-            weight = importing_log.weights_of(connection, read)
-            # An export may mark a return twice, by its kind and by a minus sign.
-            amounts = np.where((weight < 0) & (not read.is_export), abs(read.amounts), read.amounts)
+            amounts, weighed = importing_log.weighed(connection, read)
             log.start_totalling()
             if replace:
                 log.empty()
@@ -108,7 +106,7 @@ class Importer:
             items = self._keys(item_keys, read.items.texts)
             new = importing_log.add_events(connection, read, amounts, stale=not first)
             if first:
-                fates = self._total_first(read, weight * amounts, new, items, progress)
+                fates = self._total_first(read, weighed.select(new), items, progress)
             else:
                 fates = log.retotal(progress, new_limit=max_pairs is not None)
         if not log.are_totalled():
@@ -121,9 +119,9 @@ class Importer:
             repeated=0,
             skipped=read.skipped,
             notes=notes,
-            events=len(new),
+            events=int(new.sum()),
             guest_events=int(np.count_nonzero(read.users.codes[new] < 0)),
-            known_events=len(amounts) - len(new),
+            known_events=int((~new).sum()),
             titles=catalogue.add_titles(connection, read.titles, "OR IGNORE"),
         )
 
@@ -134,12 +132,14 @@ class Importer:
     def _keys(self, table: Table, ids: list[str]) -> Indices:
         return np.array(keys.assign(self._connection, table, ids), np.int32)
 
+    def totals(self, read: LogRead) -> Ratings:
+        """What a log would add up to by itself, under the reader's numbers. Nothing is stored."""
+        return _totals(read, importing_log.weighed(self._connection, read)[1])
+
     def _total_first(
-        self, read: LogRead, worth: Floats, rows: Offsets, items: Indices, progress: Progress
+        self, read: LogRead, log: Log, items: Indices, progress: Progress
     ) -> Counter[str]:
-        rows = rows[read.items.codes[rows] >= 0]
-        columns = read.users.codes, read.items.codes, worth, read.times, read.baskets.codes
-        found = Log(*(column[rows] for column in columns)).totals(len(read.users.texts), len(items))
+        found = _totals(read, log)
         if np.abs(found.values).max(initial=0) > 1e100:
             raise InputError("A total is over 1e100. Nothing was imported. Check the amounts.")
         rated, places = np.unique(found.users, return_inverse=True)
@@ -177,6 +177,10 @@ class Importer:
                 connection.exec_driver_sql(sql("batch/fill_ratings"))
             pairs.store(join, progress)
         return Counter(added=size.ratings)
+
+
+def _totals(read: LogRead, log: Log) -> Ratings:
+    return log.select(log.items >= 0).totals(len(read.users.texts), len(read.items.texts))
 
 
 def _id_bytes(*columns: list[str]) -> float:

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, column, func, select, table
 
-from recsql.core.ratings import Floats, Offsets
+from recsql.core.log import Log
+from recsql.core.ratings import Floats, Mask, Offsets
 from recsql.errors import InputError
 from recsql.remedies import option
 from recsql.resources import sql
@@ -26,8 +27,11 @@ _TRIGGERS = ("event_before_insert", "event_after_insert")
 _BLOCK = 500_000  # events whose texts are laid out at once
 
 
-def weights_of(connection: Connection, read: LogRead) -> Floats:
-    """The weight of each event. A kind that has none stops the import, if it has an item."""
+def weighed(connection: Connection, read: LogRead) -> tuple[Floats, Log]:
+    """The amounts to store, and all the events with their worth, under the reader's numbers.
+
+    A kind that has none stops the import, if it has an item.
+    """
     kinds = EventTable(connection).kinds(read.kinds.texts)
     weights = np.array([*(kinds[name].weight for name in read.kinds.texts), 1], float)
     found = weights[read.kinds.codes]
@@ -40,25 +44,28 @@ def weights_of(connection: Connection, read: LogRead) -> Floats:
             f"Events of these kinds have no weight: {shown}{more}. Nothing was imported. Say what "
             f"each counts for, where a view is 1 and a purchase 5: {example}."
         )
-    return np.nan_to_num(found)
+    # An export may mark a return twice, by its kind and by a minus sign.
+    amounts = np.where((found < 0) & (not read.is_export), abs(read.amounts), read.amounts)
+    worth = np.nan_to_num(found) * amounts
+    return amounts, Log(read.users.codes, read.items.codes, worth, read.times, read.baskets.codes)
 
 
-def add_events(connection: Connection, read: LogRead, amounts: Floats, stale: bool) -> Offsets:
-    """Returns the rows that were new. With `stale`, their pairs are marked so."""
+def add_events(connection: Connection, read: LogRead, amounts: Floats, stale: bool) -> Mask:
+    """Returns which of them were new. With `stale`, their pairs are marked so."""
     last = connection.scalar(select(func.max(ROWID)).select_from(events)) or 0
-    rows = np.arange(len(amounts))
-    if last or len(read.starts) > 1:
-        rows = _new_rows(connection, read, amounts)
+    may_repeat = last or len(read.starts) > 1
+    new = _are_new(connection, read, amounts) if may_repeat else np.ones(len(amounts), bool)
+    rows = np.flatnonzero(new)
     many = derived.without_indexes(connection, events) if len(rows) > last / 4 else nullcontext()
     with definitions.suspended(connection, *_TRIGGERS), many:
         _insert(connection, events, read, amounts, rows)
     if stale:
         pairs = select(events.c.user_id, events.c.item_id).where(last < ROWID).distinct()
         connection.execute(stale_pairs.insert().from_select([*stale_pairs.c], pairs))
-    return rows
+    return new
 
 
-def _new_rows(connection: Connection, read: LogRead, amounts: Floats) -> Offsets:
+def _are_new(connection: Connection, read: LogRead, amounts: Floats) -> Mask:
     """Real logs have equal lines, so of each event the file keeps the most that any source had."""
     texts = read.users, read.items, read.kinds, read.baskets
     event = _groups([*(each.codes for each in texts), amounts, read.times])
@@ -68,7 +75,7 @@ def _new_rows(connection: Connection, read: LogRead, amounts: Floats) -> Offsets
     _insert(connection, _ARRIVING, read, amounts, np.unique(event, return_index=True)[1])
     (stored,) = bulk.columns_of(connection.exec_driver_sql(sql("log/count_stored")), "q")
     connection.exec_driver_sql("DROP TABLE temp.arriving")
-    return np.flatnonzero((copy >= stored[event]) & (_places(_groups([event, copy])) == 0))
+    return (copy >= stored[event]) & (_places(_groups([event, copy])) == 0)
 
 
 def _groups(columns: Sequence[NDArray[Any]]) -> Offsets:

@@ -14,12 +14,14 @@ from recsql.core.ratings import Floats, starts_of
 from recsql.core.shapes import (
     Blend,
     Factors,
+    Fading,
     Grading,
     ItemWeights,
     Member,
     Model,
     Ordinal,
-    Similarities,
+    OwnItems,
+    Sequences,
     UserWeights,
 )
 from recsql.store import bulk, schema
@@ -27,6 +29,11 @@ from recsql.store.models import BUILT_IN
 from recsql.store.numbering import Numbering
 from recsql.store.schema import FACTORS, ROW_FACTORS, model_items, model_users, models
 
+_WEIGHTS: dict[str, type[ItemWeights | UserWeights]] = {
+    "item_weights": ItemWeights,
+    "sequences": Sequences,
+    "user_weights": UserWeights,
+}
 _MEMBERS = (
     select(models)
     .where(models.c.served_key == bindparam("key"))
@@ -39,7 +46,7 @@ def load(
     key: int,
     users: Numbering,
     items: Numbering,
-    built_in: Callable[[str], Similarities],
+    built_in: Callable[[str], Member],
 ) -> Model:
     header, members = _rows(connection, key)
 
@@ -47,7 +54,8 @@ def load(
         if row.shape in BUILT_IN:
             return built_in(row.shape)
         reader = _Reader(connection, row, users, items)
-        return reader.factors() if row.shape == "factors" else reader.weights()
+        by_shape = {"factors": reader.factors, "own_items": reader.own_items}
+        return by_shape.get(row.shape, reader.weights)()
 
     if header.shape != "blend":
         return member(header)
@@ -56,6 +64,7 @@ def load(
         weights=tuple(row.blend_weight for row in members),
         intercept=header.mean,
         predicts_ratings=bool(header.predicts_ratings),
+        repeats=bool(header.repeats),
     )
 
 
@@ -104,7 +113,7 @@ class _Reader:
 
     def fetch(self, table: Table, *columns: str) -> Sequence[NDArray[Any]]:
         """Keys as integers, and all else as floats."""
-        kinds = "".join("i" if table.c[name].primary_key else "d" for name in columns)
+        kinds = "".join("i" if name.endswith(("_key", "part")) else "d" for name in columns)
         return bulk.columns_of(self.select(table, *columns), kinds)
 
     def by_item(self, column: str, missing: float) -> Floats:
@@ -121,11 +130,31 @@ class _Reader:
             "grading": Grading(*self.fetch(schema.model_grades, "low", "intercept", "slope")),
             "centered": bool(self.header.centered),
             "predicts_ratings": bool(self.header.predicts_ratings),
+            "fading": self.steps(),
+            "repeats": bool(self.header.repeats),
         }
 
-    def weights(self) -> ItemWeights | UserWeights:
-        table, settings = schema.metadata.tables[self.header.shape], self.common()
-        by_item = table is schema.item_weights
+    def steps(self) -> Fading | None:
+        lows, weights = self.fetch(schema.model_steps, "low", "weight")
+        return Fading(lows, weights) if len(lows) else None
+
+    def own_items(self) -> Member:
+        weight = self.header.default_weight
+        return OwnItems(
+            item_weights=self.by_item("lift", weight),
+            default_weight=weight,
+            fading=self.steps(),
+            repeats=bool(self.header.repeats),
+        )
+
+    def weights(self) -> Member:
+        shape, settings = _WEIGHTS[self.header.shape], self.common()
+        by_item = shape is not UserWeights
+        table = schema.item_weights if by_item else schema.user_weights
+        if shape is Sequences:
+            settings |= {"depth": len(settings["fading"].lows), "fading": None}
+        if shape is UserWeights:
+            settings["lift"] = np.nan_to_num(self.by_item("lift", 1), nan=1)
         numbering, (_, row, column) = self.items if by_item else self.users, table.primary_key
         own = table.c.model_key == self.header.model_key
         # Each value fetched costs a Python object, so the rows come as a count each.
@@ -137,7 +166,7 @@ class _Reader:
         order = order[(rows[order] >= 0) & (columns[order] >= 0)]  # a neighbor may have left
         if by_item and self.connection.scalar(select(exists().where(own, table.c.shift != 0))):
             settings["offsets"] = self.fetch(table, "shift")[0][order]
-        return (ItemWeights if by_item else UserWeights)(
+        return shape(
             starts=starts_of(rows[order], len(numbering)),
             columns=columns[order],
             weights=weights[order],
@@ -145,7 +174,7 @@ class _Reader:
             **settings,
         )
 
-    def factors(self) -> Factors:
+    def factors(self) -> Member:
         ridge, spread = (
             np.column_stack(self.fetch(table, *FACTORS)).ravel()
             for table in (schema.factor_ridges, schema.factor_spreads)

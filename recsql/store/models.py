@@ -11,7 +11,8 @@ from recsql.resources import sql
 from recsql.rows import StoredModel
 from recsql.store.schema import arms, experiments, models, state
 
-BUILT_IN = ("distance", "affinity")  # each is a model's name and its shape
+PAIR_MODELS = ("distance", "affinity")
+BUILT_IN = (*PAIR_MODELS, "trending")  # each is a model's name and its shape
 AUTOMATIC = "auto"
 
 
@@ -29,6 +30,8 @@ class ModelInfo(NamedTuple):
     seed: int | None
     trained_at: float | None
     pairs_stored: bool
+    repeats: bool
+    has_steps: bool
 
     @property
     def version(self) -> tuple[int, float | None]:
@@ -36,11 +39,17 @@ class ModelInfo(NamedTuple):
 
     @property
     def reads_pairs(self) -> bool:
-        return any(shape in self.shapes for shape in BUILT_IN)
+        return any(shape in self.shapes for shape in PAIR_MODELS)
 
     @property
-    def reads_neighbors(self) -> bool:
-        return "user_weights" in self.shapes
+    def reads_others(self) -> bool:
+        """Whether it reads more than the pairs and one user's ratings: neighbors', or the log."""
+        return any(shape in self.shapes for shape in ("user_weights", "own_items", "trending"))
+
+    @property
+    def reads_times(self) -> bool:
+        timed = ("affinity", "own_items", "trending")
+        return self.has_steps or any(shape in self.shapes for shape in timed)
 
 
 @dataclass

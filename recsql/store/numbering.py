@@ -32,9 +32,9 @@ class Numbering:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def with_spare(self) -> Self:
-        """With one more number, the last, for whatever gets a key later."""
-        return type(self)([*self.ids, ""], np.append(self.keys, np.int32(0)))
+    def extended(self, ids: list[str]) -> Self:
+        """With more numbers at the end, for ids that have no key."""
+        return type(self)([*self.ids, *ids], np.append(self.keys, np.zeros(len(ids), np.int32)))
 
     @cached_property
     def of_id(self) -> dict[str, int]:

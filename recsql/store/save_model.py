@@ -19,7 +19,10 @@ from recsql.core.shapes import (
     ItemWeights,
     Member,
     Model,
+    OwnItems,
+    Sequences,
     Similarities,
+    UserWeights,
     Weights,
 )
 from recsql.store import bulk, derived, schema
@@ -57,6 +60,7 @@ def save(
         "lowest": float(data.values.min()),
         "highest": float(data.values.max()),
         "trained_at": time.time(),
+        "repeats": bool(model.repeats),
     }
     if isinstance(model, Blend):
         _Writer(connection, key, trained_on).header(
@@ -92,7 +96,7 @@ def _catch_up(connection: Connection) -> None:
 def _numbers(member: Member) -> int:
     if isinstance(member, Factors):
         return member.item_factors.size + member.user_factors.size
-    return 0 if isinstance(member, Similarities) else len(member.weights)
+    return 0 if isinstance(member, Similarities | OwnItems) else len(member.weights)
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,16 @@ class _Writer:
         if isinstance(model, Similarities):
             self.header(**header, shape="affinity" if isinstance(model, Affinities) else "distance")
             return
+        if isinstance(model, Sequences):
+            places = np.arange(1.0, model.depth + 1)
+            self._steps(places, 1 / places)
+        elif model.fading is not None:
+            self._steps(model.fading.lows, model.fading.weights)
+        if isinstance(model, OwnItems):
+            self.header(**header, shape="own_items", default_weight=float(model.default_weight))
+            keys = self.snapshot.items.keys
+            self.rows(model_items, item_key=keys, bias=np.zeros(len(keys)), lift=model.item_weights)
+            return
         header |= {"mean": float(model.mean), "centered": bool(model.centered)}
         header["damping"] = None if model.damping is None else float(model.damping)
         grading = model.grading
@@ -131,13 +145,23 @@ class _Writer:
         else:
             self._weights(model, header)
 
+    def _steps(self, lows: Floats, weights: Floats) -> None:
+        self.rows(schema.model_steps, low=lows, high=np.append(lows[1:], np.inf), weight=weights)
+
     def _weights(self, model: Weights, header: dict[str, Any]) -> None:
         by_item = isinstance(model, ItemWeights)
         into = schema.item_weights if by_item else schema.user_weights
         shrink = None if model.shrink is None else float(model.shrink)
-        self.header(**header, shape=into.name, shrink=shrink)
+        self.header(
+            **header,
+            shape="sequences" if isinstance(model, Sequences) else into.name,
+            shrink=shrink,
+        )
         users, items, scored = self.snapshot.users, self.snapshot.items, ~np.isnan(model.item_bias)
-        self.rows(model_items, item_key=items.keys[scored], bias=model.item_bias[scored])
+        of_items: dict[str, Any] = {"item_key": items.keys, "bias": model.item_bias}
+        if isinstance(model, UserWeights) and model.lift is not None:
+            of_items["lift"] = model.lift
+        self.rows(model_items, **{name: values[scored] for name, values in of_items.items()})
         self._late_users(model, np.ones(len(users), bool))
         keys = (items if by_item else users).keys
         rows, columns = np.repeat(keys, np.diff(model.starts)), keys[model.columns]
@@ -192,6 +216,7 @@ class _Writer:
     def _late_users(self, model: Any, late: NDArray[np.bool_]) -> None:
         if model.damping is not None:
             keys, biases = self.snapshot.users.keys, user_biases(model, self.snapshot.data)
+            late = late & (keys > 0)
             self.rows(model_users, user_key=keys[late], bias=biases[late], trained=~late[late])
 
 

@@ -107,6 +107,8 @@ models = _table(
     **dict.fromkeys(("predicts_ratings", "centered", "seed", "trained_on", "changes"), Integer),
     **dict.fromkeys(("mean", "damping", "shrink", "blend_weight"), REAL),
     **dict.fromkeys(("lowest", "highest", "trained_at"), REAL),
+    repeats=Integer,
+    default_weight=REAL,
     ordinal=Text,  # JSON: the levels, and thresholds for late users
 )
 model_grades = _table(
@@ -124,6 +126,10 @@ model_items = _table(
     bias=REAL,
     support=Integer,
     norm=REAL,  # the length of the item's factor vector
+    lift=REAL,  # multiplies the item's score, where no weight can hold that
+)
+model_steps = _table(  # what a rating counts for by its time or, in a sequence, by its place
+    "model_steps", "model_key low", model_key=Integer, low=REAL, high=REAL, weight=REAL
 )
 model_users = _table(
     "model_users",
@@ -180,7 +186,6 @@ assignments = _table(
 arms = table("arms", column("user_id"), column("model_key"), column("predicts_ratings"))
 timed_ratings = table("timed_ratings", *map(column, ratings.c.keys()))
 folded_factors = table("folded_factors", *map(column, user_factors.c.keys()))
-weighed_events = table("weighed_events", *map(column, [*events.c.keys(), "usual_kind", "worth"]))
 can_total = table("can_total", column("can_total"))
 totalled_pairs = table("totalled_pairs", column("user_id"), column("item_id"))
 true_totals = table("true_totals", *map(column, totals.c.keys()))

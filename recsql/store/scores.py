@@ -49,15 +49,21 @@ class Scores:
     _connection: Connection
 
     def top(
-        self, model: ModelInfo, subject: Subject, n: int, wanted: Filter, popular: bool = False
+        self,
+        model: ModelInfo,
+        subject: Subject,
+        n: int,
+        wanted: Filter,
+        fallback: str | None = None,
     ) -> list[Entry]:
-        """The best n unrated items by the model or, if asked, by their number of ratings."""
+        """The best n items by the model or, if one is named, by that fallback."""
         filters = {
             name: None if ids is None else keys.as_json(ids)
             for name, ids in wanted._asdict().items()
         }
-        variants = ["popular"] * popular
-        return [*map(tuple, self._run("recommend", model, subject, *variants, n=n, **filters))]
+        variants, repeats = ([fallback], False) if fallback else ([], model.repeats)
+        rows = self._run("recommend", model, subject, *variants, n=n, repeats=repeats, **filters)
+        return [*map(tuple, rows)]
 
     def predict(self, model: ModelInfo, subject: Subject, item: Item) -> float | None:
         """The rating, unclipped, or from a model that has none its score."""

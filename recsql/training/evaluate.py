@@ -17,7 +17,7 @@ from recsql.errors import InputError, ResourceError
 from recsql.evaluation import Evaluation
 from recsql.readers import RatingsRead, Source
 from recsql.remedies import option
-from recsql.store import BUILT_IN, Database
+from recsql.store import PAIR_MODELS, Database
 
 BASELINES = ("popular", "bias")
 
@@ -33,7 +33,7 @@ def evaluate(
     with database.reading() as store:
         stored, data = store.models.specs(), store.arrays.snapshot().data
         # Unless they are named, the built-in models take part only if their pairs are stored.
-        slow = () if store.models.find(None).pairs_stored else BUILT_IN
+        slow = () if store.models.find(None).pairs_stored else PAIR_MODELS
     chosen = contenders(specs or [name for name in stored if name not in slow], stored)
     held_out = None
     if test is not None:

@@ -4,7 +4,7 @@ from recsql.core.size import Size
 from recsql.errors import RecsqlError
 from recsql.progress import Progress
 from recsql.remedies import call, option
-from recsql.store import BUILT_IN, Database
+from recsql.store import PAIR_MODELS, Database
 
 STARTER = "starter"
 STALE = 0.1  # the share of its ratings that must change before it is trained again
@@ -22,14 +22,14 @@ def stand_in_for_pairs(database: Database, progress: Progress) -> list[str]:
         serving = next(model for model in store.models.listed() if model.default)
     if not limit:
         advice = f" For quick lists, train a model: {call('train', suited_to(size))}."
-        slow = serving.name in BUILT_IN
+        slow = serving.name in PAIR_MODELS
         return [f"No item pairs are stored ({option('max_pairs', 0)}).{advice * slow}"]
     notes = [
         f"No item pairs are stored: there could be {size.most_pairs:,}, and "
         f"{option('max_pairs')} is {limit:,}. To store them, run {call('rebuild', max_pairs=...)}."
     ]
     stale = serving.name == STARTER and serving.changes_since > STALE * (serving.trained_on or 0)
-    if automatic and (serving.name in BUILT_IN or stale):
+    if automatic and (serving.name in PAIR_MODELS or stale):
         from recsql.training.train import train
 
         try:

@@ -5,6 +5,11 @@ SELECT
     iif(models.shape = 'distance', 0, models.shrink) AS shrink,
     (SELECT sum(liking) FROM sources WHERE shape = 'affinity' AND model_key = models.model_key)
         AS liking,
+    iif(
+        models.shape = 'affinity', (SELECT lift FROM lifts WHERE item_key = :item_key), model_items.lift
+    ) AS lift,
+    models.shape,
+    scores.support,
     models.blend_weight,
     served.mean AS intercept,
     iif(served.predicts_ratings, served.blend_weight, NULL) AS full_weight,

@@ -19,6 +19,9 @@ FROM (
     UNION ALL
     SELECT model_key, item_key, rated_key, rating, weight, NULL, term
     FROM item_weight_terms
+    UNION ALL
+    SELECT model_key, item_key, rated_key, rating, weight, NULL, term
+    FROM sequence_terms
 ) AS terms
 CROSS JOIN item_keys AS rated ON rated.item_key = terms.rated_key
 LEFT JOIN items ON items.item_id = rated.item_id

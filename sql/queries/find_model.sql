@@ -11,7 +11,12 @@ SELECT
     ordinal,
     seed,
     trained_at,
-    state.pairs_stored
+    state.pairs_stored,
+    repeats,
+    EXISTS (
+        SELECT 1 FROM models AS member CROSS JOIN model_steps USING (model_key)
+        WHERE member.served_key = models.model_key
+    )
 FROM models, state, totals
 WHERE CASE
     WHEN :name IS NOT NULL THEN name = :name

@@ -4,6 +4,7 @@ SELECT
     profiles.user_key,
     profiles.item_key,
     profiles.rating,
+    profiles.rated_at,
     grades.intercept + grades.slope * profiles.rating AS grade,
     models.mean + coalesce(model_items.bias, 0) AS item_base,
     models.centered

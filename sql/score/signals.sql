@@ -1,4 +1,5 @@
--- One row per model and rating: x, its grade or what is left of that after the base score.
+-- One row per model and rating: x, its grade or what is left of that after the base score,
+-- faded by its age.
 SELECT
     graded.model_key,
     graded.user_key,
@@ -7,7 +8,9 @@ SELECT
     CASE
         WHEN graded.centered THEN graded.grade - graded.item_base - coalesce(model_users.bias, 0)
         ELSE graded.grade
-    END AS x
+    END * coalesce(steps.weight, 1) AS x
 FROM graded_ratings AS graded
 LEFT JOIN model_users
-    ON model_users.model_key = graded.model_key AND model_users.user_key = graded.user_key;
+    ON model_users.model_key = graded.model_key AND model_users.user_key = graded.user_key
+LEFT JOIN model_steps AS steps
+    ON steps.model_key = graded.model_key AND graded.rated_at >= low AND graded.rated_at < high;

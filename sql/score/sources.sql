@@ -1,5 +1,6 @@
 -- One row per request to a built-in model and rating that its scores rest on: for `distance` all
--- the user's, for `affinity` their 50 highest, the latest first among equals.
+-- the user's, for `affinity` their 50 highest, the latest first among equals, or on a log with
+-- times their 50 latest.
 SELECT
     requests.user_id,
     requests.model_key,
@@ -20,7 +21,7 @@ CROSS JOIN item_keys AS rated ON rated.item_key IN (
         SELECT item_key
         FROM profiles CROSS JOIN item_keys USING (item_key)
         WHERE requests.shape = 'affinity' AND user_key = requests.user_key
-        ORDER BY rating DESC, rated_at DESC, id_order, item_id
+        ORDER BY iif((SELECT * FROM timed_log), 0, rating) DESC, rated_at DESC, id_order, item_id
         LIMIT 50
     )
 )

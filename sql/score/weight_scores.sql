@@ -4,7 +4,8 @@ SELECT
     sums.model_key,
     sums.item_key,
     models.mean + coalesce(model_users.bias, 0) + model_items.bias
-        + sums.total / coalesce(models.shrink + sums.mass, 1) AS score,
+        + coalesce(model_items.lift, 1) * sums.total / coalesce(models.shrink + sums.mass, 1)
+        AS score,
     sums.terms AS support
 FROM weight_sums AS sums
 CROSS JOIN models ON models.model_key = sums.model_key

@@ -2,6 +2,7 @@
 CREATE TRIGGER drop_model AFTER DELETE ON models
 BEGIN
     DELETE FROM model_grades WHERE model_key = OLD.model_key;
+    DELETE FROM model_steps WHERE model_key = OLD.model_key;
     DELETE FROM model_items WHERE model_key = OLD.model_key;
     DELETE FROM model_users WHERE model_key = OLD.model_key;
     DELETE FROM item_weights WHERE model_key = OLD.model_key;

@@ -6,7 +6,7 @@ SELECT
         (
             SELECT min(trained.model_key)
             FROM state CROSS JOIN models AS trained
-            WHERE NOT state.pairs_stored AND trained.model_key > 0 AND NOT trained.predicts_ratings
+            WHERE NOT state.pairs_stored AND trained.trained_at AND NOT trained.predicts_ratings
         ),
         model_key
     ) AS served_key

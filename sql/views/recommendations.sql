@@ -1,10 +1,10 @@
--- One row per user and unrated item that their model scores. Filter on user_id, and
--- ORDER BY round(score, 9) DESC, support DESC.
+-- One row per user and item that their model scores, and that it may list. Filter on user_id,
+-- and ORDER BY round(score, 9) DESC, support DESC.
 SELECT scores.user_id, item_keys.item_id, scores.score, scores.support, models.name AS model
 FROM scores
 CROSS JOIN item_keys ON item_keys.item_key = scores.item_key
 CROSS JOIN models ON models.model_key = scores.model_key
-WHERE NOT EXISTS (
+WHERE models.repeats OR NOT EXISTS (
     SELECT 1 FROM ratings
     WHERE ratings.user_id = scores.user_id AND ratings.item_id = item_keys.item_id
 );

@@ -10,6 +10,7 @@ FROM (
         ) END AS weight
     FROM (
         SELECT
+            rowid AS event,
             *,
             coalesce(
                 (

@@ -56,7 +56,7 @@ def test_import_and_status_say_which_serves_and_how_to_get_the_other(run, exampl
         in run("import", oracle.EXAMPLE).stderr
     )
     example.import_ratings(LARGE)
-    assert "affinity (of 2), chosen automatically. `recsql use distance`" in run("status").stdout
+    assert "affinity (of 3), chosen automatically. `recsql use distance`" in run("status").stdout
     run("use", "distance")
     assert "`recsql use auto`" in run("status").stdout
     assert run("use", "auto").stdout == "The default model is affinity.\n"
@@ -65,16 +65,16 @@ def test_import_and_status_say_which_serves_and_how_to_get_the_other(run, exampl
 def test_past_max_pairs_import_trains_a_model_and_renews_it_when_stale(empty, client):
     assert empty.import_ratings(LARGE, max_pairs=10).model == serving(empty, client) == "starter"
     empty.import_ratings([("1", "new", 5), ("2", "new", 5)])
-    assert empty.models()[2].changes_since == 2
+    assert empty.models()[3].changes_since == 2
     empty.import_ratings([(f"late{user}", item, rating) for user, item, rating in LARGE[:100]])
-    assert empty.models()[2].changes_since == 0
+    assert empty.models()[3].changes_since == 0
     empty.rebuild(max_pairs=10**6)
     assert serving(empty, client) == "affinity"
 
 
 def test_with_no_pairs_wanted_the_first_ranking_model_serves(empty, client):
     empty.import_ratings(LARGE, max_pairs=0)
-    assert len(empty.models()) == 2
+    assert len(empty.models()) == 3
     for algorithm, served in ("bias", "affinity"), ("als", "als"), ("ease", "als"), ("als", "als"):
         empty.train(algorithm)
         assert serving(empty, client) == served

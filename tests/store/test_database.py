@@ -158,7 +158,7 @@ def test_a_log_that_cannot_be_merged_for_lack_of_room_is_an_error(empty, path, l
     result = run_with_files_up_to(path.stat().st_size, "train", "bias", "--db", path)
     assert result.returncode == 1 and "recsql.db-wal, so keep the two together" in result.stderr
     with Recommender(path) as later:
-        assert (later.check(), later.models()[2].name) == ([], "bias")
+        assert (later.check(), later.models()[3].name) == ([], "bias")
     assert not path.with_name("recsql.db-wal").exists()
 
 

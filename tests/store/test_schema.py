@@ -3,7 +3,7 @@ import sqlite3
 import pytest
 
 from recsql import Recommender
-from recsql.store import BUILT_IN, parts, schema
+from recsql.store import PAIR_MODELS, parts, schema
 from tests import oracle
 from tests.checks import steps
 
@@ -37,7 +37,7 @@ def test_a_request_reads_none_of_the_stored_views_that_serve_another_model(
                 example.explain(7, 6, model=name),
                 example.similar(1, model=name),
             )
-            for name in (*BUILT_IN, "blend")
+            for name in (*PAIR_MODELS, "blend")
         ]
 
     before = answers()

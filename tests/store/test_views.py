@@ -7,7 +7,7 @@ import pytest
 
 from recsql import RecsqlError, algorithms
 from recsql.core.scoring import Scorer
-from recsql.store import BUILT_IN
+from recsql.store import BUILT_IN, PAIR_MODELS
 from tests import oracle
 from tests.algorithms.test_contract import MAY_REFUSE
 from tests.checks import assert_same_list, database_of, entries, steps, view_scores
@@ -90,7 +90,7 @@ def test_a_rating_made_while_a_model_trains_is_counted(empty, client, monkeypatc
 
 @pytest.mark.parametrize(
     ("spec", "max_pairs"),
-    [*((spec, None) for spec in (*BUILT_IN, *SHAPES)), *((name, 0) for name in BUILT_IN)],
+    [*((spec, None) for spec in (*BUILT_IN, *SHAPES)), *((name, 0) for name in PAIR_MODELS)],
 )
 def test_a_filter_on_one_user_computes_that_user_only(empty, client, spec, max_pairs):
     empty.import_ratings(oracle.random_ratings(100, 30, 8), max_pairs=max_pairs)
@@ -102,7 +102,7 @@ def test_a_filter_on_one_user_computes_that_user_only(empty, client, spec, max_p
     )
 
 
-@pytest.mark.parametrize("spec", [*BUILT_IN, "item-knn", "mf", SHAPES[-1]])
+@pytest.mark.parametrize("spec", [*PAIR_MODELS, "item-knn", "mf", SHAPES[-1]])
 def test_similar_items_serves_one_item_of_the_default_model(empty, client, spec):
     empty.import_ratings(oracle.random_ratings(100, 40, 8))
     empty.use(spec if spec in BUILT_IN else empty.train(spec).name)

@@ -15,10 +15,15 @@ def names(recommender):
 def test_train_use_and_drop(example, client):
     example.train("bias", name="plain", damping=0)
     example.use("plain")
-    assert names(example) == {"distance": False, "affinity": False, "plain": True}
+    assert names(example) == {
+        "distance": False,
+        "affinity": False,
+        "trending": False,
+        "plain": True,
+    }
     assert client.execute("SELECT DISTINCT model FROM recommendations").fetchall() == [("plain",)]
     example.drop("plain")
-    assert names(example) == {"distance": True, "affinity": False}
+    assert names(example) == {"distance": True, "affinity": False, "trending": False}
     assert client.execute("SELECT count(*) FROM model_items").fetchone() == (0,)
 
 
@@ -27,7 +32,7 @@ def test_refitting_keeps_the_settings_the_seed_and_the_default(example):
     example.use("mine")
     example.rate(7, 1, 2)
     example.forget(1, 1)
-    assert example.models()[2].changes_since == 2
+    assert example.models()[3].changes_since == 2
     again = example.train("mine")
     assert (again.spec, again.seed, again.default, again.changes_since) == (first.spec, 5, True, 0)
 
@@ -59,7 +64,7 @@ def test_failed_training_leaves_the_stored_model(empty, spec, options, message):
     before = empty.train("mf")
     with pytest.raises(RecsqlError, match=message):
         empty.train(spec, **options)
-    assert empty.models()[2:] == [before]
+    assert empty.models()[3:] == [before]
 
 
 def test_a_model_does_not_depend_on_the_order_in_which_ratings_arrived(empty):
