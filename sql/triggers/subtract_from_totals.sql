@@ -24,6 +24,8 @@ BEGIN
     -- When an end of the scale has gone, all is counted again, which also mends the sums.
     UPDATE totals
     SET (users, items, ratings, rating_sum, square_sum, lowest, highest) = (SELECT * FROM true_totals)
-    WHERE OLD.rating IN (lowest, highest)
-        AND NOT EXISTS (SELECT 1 FROM keyed_ratings WHERE rating = OLD.rating);
+    WHERE CASE -- which, unlike AND, keeps SQLite from searching first
+        WHEN OLD.rating IN (lowest, highest)
+        THEN NOT EXISTS (SELECT 1 FROM keyed_ratings WHERE rating = OLD.rating)
+    END;
 END;

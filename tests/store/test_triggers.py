@@ -115,7 +115,7 @@ def test_an_id_like_a_float_is_accepted_once_recsql_knows_it(example, client):
 def test_a_write_costs_the_same_however_many_others_there_are(example, client):
     example.train("mf")
     client.execute("INSERT INTO ratings VALUES ('late', 1, 3, NULL), ('late', 2, 3, NULL)")
-    write = "REPLACE INTO ratings VALUES ('late', 2, 4, NULL)"
+    write = "REPLACE INTO ratings VALUES ('late', 2, 3.9, NULL)"
     few = steps(client, write)
     example.import_ratings(oracle.random_ratings(400, 100, 10))
     assert steps(client, write) < 1.2 * few

@@ -90,7 +90,7 @@ def test_a_rating_made_while_a_model_trains_is_counted(empty, client, monkeypatc
 
 @pytest.mark.parametrize(
     ("spec", "max_pairs"),
-    [*((spec, None) for spec in (*BUILT_IN, *SHAPES)), *((name, 0) for name in PAIR_MODELS)],
+    [*((spec, None) for spec in (*PAIR_MODELS, *SHAPES)), *((name, 0) for name in PAIR_MODELS)],
 )
 def test_a_filter_on_one_user_computes_that_user_only(empty, client, spec, max_pairs):
     empty.import_ratings(oracle.random_ratings(100, 30, 8), max_pairs=max_pairs)
