@@ -148,4 +148,6 @@ def _not_empty(part: Part, table: Table) -> Part:
     if len(part):
         return part
     cause = f" ({counted(part.skipped, 'bad row')} skipped)" if part.skipped else ""
-    raise table.error(f"there are no ratings in it{cause}", "Check that it is the right file")
+    raise table.error(
+        f"there are no ratings or events in it{cause}", "Check that it is the right file"
+    )

@@ -239,8 +239,13 @@ def test_an_event_with_a_kind_needs_no_item(file):
 
 
 def test_amounts_as_spreadsheets_write_them(file):
-    name = file("user;item;qty\n1;2;1,5\n1;2;(2)\n1;2;\n1;2;0\n")
-    assert events(name, fields="amounts") == [(1.5,), (-2,), (1,), (0,)]
+    name = file("user;item;qty\n1;2;1,5\n1;2;(2)\n1;2;3-\n1;2;\n1;2;0\n")
+    assert events(name, fields="amounts") == [(1.5,), (-2,), (-3,), (1,), (0,)]
+
+
+def test_a_spreadsheets_count_of_days_gives_whole_seconds(file):
+    name = file("user,item,date\n1,2,45352.3854166667\n")
+    assert events(name, fields="times") == [(MARCH + 9.25 * 3600,)]
 
 
 def test_an_item_gets_its_commonest_title(file):

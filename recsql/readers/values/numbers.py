@@ -83,11 +83,13 @@ def rating_reader(
 
 
 def amount_reader(table: Table, sample: Iterable[object], gaps: Sequence[str]) -> Reader:
-    """Amounts are read as ratings are, and (2) is an accountant's -2."""
+    """Amounts are read as ratings are, and (2) and 2- are an accountant's -2."""
     rule = rating_reader(table, sample, gaps, nan_is_gap=True).rule
 
     def amount(cell: object) -> float:
-        owed = re.fullmatch(r"\s*\((\d.*)\)\s*", cell) if isinstance(cell, str) else None
-        return -rule(owed[1]) if owed else rule(cell)
+        owed = (
+            re.fullmatch(r"\s*(?:\((\d.*)\)|(\d.*)-)\s*", cell) if isinstance(cell, str) else None
+        )
+        return -rule(owed[1] or owed[2]) if owed else rule(cell)
 
     return Reader(amount)

@@ -56,7 +56,8 @@ class Times(Reader):
 
     def _scaled(self, values: Values) -> Values:
         if self._in_days:
-            return (values - _SPREADSHEET_EPOCH) * 86400
+            # Noise below a millisecond would make an event that is stored seem new.
+            return np.round((values - _SPREADSHEET_EPOCH) * 86400, 3)
         return values if self._table.is_export else in_seconds(values)
 
     def _seconds(self, cell: object) -> float:
