@@ -30,7 +30,7 @@ from recsql.arguments import (
 from recsql.errors import DamagedError, InputError, NotFoundError
 from recsql.progress import Progress, silent
 from recsql.readers import ReadOptions, Source
-from recsql.remedies import call
+from recsql.remedies import call, option
 from recsql.rows import (
     Event,
     ImportSummary,
@@ -104,9 +104,13 @@ class Recommender:
         """Add ratings or a log from files, data frames or rows, all or none. See `ReadOptions`."""
         from recsql.training.starter import stand_in_for_pairs
 
-        weights, given = as_weights(weight), as_options(options)
-        given = replaced(given, events=given.events or bool(weights))
-        read = readers.read(as_sources(sources), given, self._titles, self._progress)
+        weights = as_weights(weight)
+        read = readers.read(as_sources(sources), as_options(options), self._titles, self._progress)
+        if weights and not isinstance(read, readers.LogRead):
+            raise InputError(
+                f"{option('weight')} is for a log, and these are ratings. Nothing was imported. "
+                f"Leave it out, or pass {option('events', True)} to count each row as an event."
+            )
         with self._database.writing(create=True) as store:
             if isinstance(read, readers.LogRead):
                 done = store.importer.add_log(read, weights, replace, max_pairs, self._progress)

@@ -61,7 +61,9 @@ def column_option(name: str) -> Any:
 @layout_options
 @click.option("--wide", is_flag=True, help="A matrix: a row a user, a column an item.")
 @click.option("--items-in-rows", is_flag=True, help="A matrix with a row an item.")
-@click.option("--missing", metavar="VALUE", multiple=True, help="A rating that means unrated.")
+@click.option(
+    "--missing", metavar="VALUE", multiple=True, help="Means unrated or, in a log, a guest."
+)
 @click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024.")
 @click.option("--as-user", metavar="ID", help="The file is one person's, with no user column.")
 @click.option("--replace", is_flag=True, help="Remove the ratings, or events, that the files lack.")

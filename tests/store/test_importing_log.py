@@ -57,6 +57,9 @@ def test_an_unfamiliar_kind_stops_the_import_until_it_has_a_weight(run, empty):
     assert '"snoozed"' in error and "--weight snoozed=0" in error
     run("import", INPUTS / "odd-kinds.csv", "--weight", "snoozed=0")
     assert (empty.status().events, empty.status().ratings) == (3, 2)
+    assert (
+        "--weight is for a log" in run("import", oracle.EXAMPLE, "--weight", "a=1", code=1).stderr
+    )
 
 
 def test_likes_give_the_ratings_that_they_always_did(run, empty):
