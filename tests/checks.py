@@ -76,7 +76,7 @@ def steps(client, query, parameters=()):
         nonlocal count
         count += 10
 
-    client.execute("EXPLAIN " + query, parameters).fetchall()  # loads the schema
+    client.execute("SELECT count(*) FROM sqlite_master").fetchall()  # loads the schema
     client.set_progress_handler(tick, 10)
     client.execute(query, parameters).fetchall()
     client.set_progress_handler(None, 0)
