@@ -1,16 +1,17 @@
 """Turns what callers pass into the ids, ratings and requests that the layers below take."""
 
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, time
 from numbers import Integral
 from os import PathLike
-from typing import Any, Literal, SupportsInt
+from typing import Any, Literal, SupportsInt, TypedDict
 
 from recsql.core.times import in_seconds
 from recsql.errors import InputError, NotFoundError
 from recsql.readers import ReadOptions, Source, id_text
 from recsql.remedies import option
-from recsql.serving.request import Request
+from recsql.serving.request import LONGEST_LIST, Request
 from recsql.store import Filter, Item, Store, Subject
 
 Id = str | SupportsInt
@@ -20,8 +21,22 @@ Ids = Id | Iterable[Id]
 Time = str | float | date
 Fallback = Literal["popular", "trending"] | None
 
+
+class ListOptions(TypedDict, total=False):
+    """What any request for lists may say. `as_request` has the defaults."""
+
+    model: str | None
+    tags: str | Iterable[str]
+    exclude: Ids
+    only: Ids | None
+    fallback: Fallback
+    offset: int
+    max_per_tag: int | None
+    new: int
+    why: bool
+
+
 LARGEST_RATING = 1e100
-LONGEST_LIST = 2**31 - 1
 
 
 def as_id(value: object, noun: str) -> str:
@@ -82,23 +97,32 @@ def as_user(store: Store, user: Id, remedy: str | None = "Check the id.") -> Sub
 
 
 def as_subject(
-    store: Store, user: Id | None, ratings: Mapping[Any, float] | None, fallback: Fallback
+    store: Store,
+    user: Id | None,
+    ratings: Mapping[Any, float] | None,
+    cart: Sequence[str] | None,
+    fallback: Fallback,
 ) -> Subject:
-    if user is not None and ratings is None:
+    if (user is None) == (ratings is None) and (user is not None or cart is None):
+        raise InputError("Give either a user or a visitor's ratings, or a cart with or without one.")
+    if user is None:
+        given = {as_item(store, name).key: as_rating(r) for name, r in dict(ratings or {}).items()}
+        subject = Subject(ratings=[(key, rating, None) for key, rating in given.items()])
+    else:
         remedy = f"Check the id, or pass {option('fallback', 'popular')}."
-        return as_user(store, user, None if fallback else remedy)
-    if user is None and ratings is not None:
-        given = dict(ratings).items()
-        return Subject(
-            ratings={as_item(store, name).key: as_rating(value) for name, value in given}
-        )
-    raise InputError("Give either a user or a visitor's ratings.")
+        subject = as_user(store, user, None if fallback or cart is not None else remedy)
+    if not cart:
+        return subject if user is not None or ratings is not None else Subject()
+    rated = store.ratings.of_user(subject.key) if subject.ratings is None else subject.ratings
+    keys = [store.catalogue.find(item_id).key for item_id in cart]
+    return subject._replace(ratings=store.ratings.with_cart(rated, keys))
 
 
 def as_options(flags: Mapping[str, Any]) -> ReadOptions:
     """The repeatable flags may be given one value, and `missing` a number."""
-    missing = tuple(map(str, _several(flags.get("missing"))))
-    return ReadOptions(**{**flags, "missing": missing, "drop": tuple(_several(flags.get("drop")))})
+    several = {name: tuple(_several(flags.get(name))) for name in ("drop", "tags", "missing")}
+    several["missing"] = tuple(map(str, several["missing"]))
+    return ReadOptions(**{**flags, **several})
 
 
 def as_sources(sources: Iterable[Source]) -> list[Source]:
@@ -116,31 +140,48 @@ def as_request(
     store: Store,
     subject: Subject | None,
     n: int,
-    model: str | None,
-    tags: str | Iterable[str],
-    exclude: Ids,
-    only: Ids | None,
-    fallback: Fallback,
+    *,
+    model: str | None = None,
+    tags: str | Iterable[str] = (),
+    exclude: Ids = (),
+    only: Ids | None = None,
+    fallback: Fallback = None,
+    offset: int = 0,
+    max_per_tag: int | None = None,
+    new: int = 0,
+    why: bool = False,
 ) -> Request:
     if fallback not in (None, "popular", "trending"):
         raise InputError(f"There is no fallback {fallback!r}. Choose popular or trending.")
-    allowed = None if only is None else _item_ids(store, only)
+    for name, value, least in ("offset", offset, 0), ("new", new, 0), ("max_per_tag", max_per_tag, 1):
+        if value is not None and not (isinstance(value, Integral) and least <= value <= LONGEST_LIST):
+            raise InputError(f"{option(name)} cannot be {value!r}. Give a whole number from {least}.")
+    allowed = None if only is None else set(as_item_ids(store, only, "only"))
     if tags := _several(tags):
         tagged = store.catalogue.tagged(tags)
         allowed = tagged if allowed is None else allowed & tagged
-    wanted = Filter(allowed, _item_ids(store, exclude) or ())
-    return Request(subject, as_length(n), model, wanted, fallback)
+    wanted = Filter(allowed, set(as_item_ids(store, exclude, "exclude")) or ())
+    n = as_length(n)
+    return Request(subject, n, model, wanted, fallback, int(offset), max_per_tag, min(int(new), n), why)
 
 
-def _item_ids(store: Store, names: Ids) -> set[str]:
-    """Text that is no item's id or title may be several of them, between commas."""
-    found = set()
-    for name in _several(names):
-        parts = [name]
-        if isinstance(name, str) and "," in name and not store.catalogue.match(name):
-            parts = [part.strip() for part in name.split(",") if part.strip()]
-        found |= {as_item(store, part).id for part in parts}
-    return found
+def as_item_ids(store: Store, names: Ids, name_of_option: str) -> list[str]:
+    """In order. Text that is no item's id or title may be several of them, between commas.
+
+    A retired id must not fail a whole request, so what is unknown is passed over, with a warning.
+    """
+    given = [as_id(name, "an item") for name in _several(names)]
+    meant: dict[str, list[str]] = {}
+    missed = []
+    for name in store.catalogue.unknown(given) if given else ():
+        parts = [name] if store.catalogue.match(name) else name.split(",")
+        found = {part: store.catalogue.match(part.strip()) for part in parts if part.strip()}
+        meant[name] = [item.id for item in found.values() if item]
+        missed += [part for part, item in found.items() if not item]
+    if missed:
+        count = f"{len(missed):,} unknown item{'s' * (len(missed) > 1)}"
+        warnings.warn(f"Passed over {count} in {option(name_of_option)}.", stacklevel=4)
+    return [item_id for name in given for item_id in meant.get(name, [name])] if meant else given
 
 
 def _several(values: Any) -> list[Any]:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace as replaced
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 from recsql import readers
 from recsql.arguments import (
-    Fallback,
     Id,
     Ids,
+    ListOptions,
     Time,
     as_id,
     as_item,
+    as_item_ids,
     as_length,
     as_options,
     as_rating,
@@ -37,6 +39,7 @@ from recsql.rows import (
     ItemsSummary,
     Neighbor,
     Prediction,
+    Prospect,
     Rating,
     RebuildSummary,
     Recommendation,
@@ -48,6 +51,7 @@ from recsql.rows import (
 from recsql.serving import predictions
 from recsql.serving.lists import lists
 from recsql.serving.memory import Memory
+from recsql.serving.neighbors import neighbors
 from recsql.store import open_database
 
 if TYPE_CHECKING:
@@ -122,11 +126,25 @@ class Recommender:
         return replaced(done, notes=notes, model=model, automatic=automatic)
 
     def import_items(self, source: Source, **options: Any) -> ItemsSummary:
-        """Add titles and tags."""
+        """Add titles and tags, and hide or show items by a column of what is available."""
         read = readers.read_items(source, as_options(options))
         with self._database.writing(create=True) as store:
             store.catalogue.add(read.titles, read.tags)
-        return ItemsSummary(len(read.titles), len(read.tags), read.notes)
+            store.catalogue.set_available(read.available)
+        hidden = [*read.available.values()].count(False)
+        return ItemsSummary(len(read.titles), len(read.tags), read.notes, hidden)
+
+    def hide(self, *items: Id, undo: bool = False) -> list[str]:
+        """Keep items out of every list, or with `undo` let them in again. Returns their ids."""
+        with self._database.reading() as store:
+            ids = [store.catalogue.id_to_write(as_id(item, "an item")) for item in items]
+            unknown = store.catalogue.unknown(ids)
+        if unknown:
+            warnings.warn(f"Passed over {len(unknown):,} unknown: {', '.join(unknown[:5])}.", stacklevel=2)
+        known = sorted({*ids} - {*unknown})
+        with self._database.writing() as store:
+            store.catalogue.set_available(dict.fromkeys(known, bool(undo)))
+        return known
 
     def export(self) -> Iterator[Rating]:
         """Every rating, by user and item."""
@@ -199,32 +217,32 @@ class Recommender:
         n: int = 10,
         *,
         ratings: Mapping[Any, float] | None = None,
-        model: str | None = None,
-        tags: str | Iterable[str] = (),
-        exclude: Ids = (),
-        only: Ids | None = None,
-        fallback: Fallback = None,
+        cart: Ids | None = None,
+        **options: Unpack[ListOptions],
     ) -> list[Recommendation]:
-        """The best n unrated items for a user, or for a visitor with these `ratings` by item."""
+        """The best n items for a user, or for a visitor with these `ratings` by item.
+
+        A `cart`, oldest first, counts as the latest part of either, or stands alone.
+        """
         with self._database.reading() as store:
-            subject = as_subject(store, user, ratings, fallback)
-            request = as_request(store, subject, n, model, tags, exclude, only, fallback)
+            in_cart = None if cart is None else as_item_ids(store, cart, "cart")
+            subject = as_subject(store, user, ratings, in_cart, options.get("fallback"))
+            request = as_request(store, subject, n, **options).excluding(in_cart or ())
             return [*lists(store, request, self._memory)]
 
-    def recommend_all(
-        self,
-        n: int = 10,
-        *,
-        model: str | None = None,
-        tags: str | Iterable[str] = (),
-        exclude: Ids = (),
-        only: Ids | None = None,
-        fallback: Fallback = None,
-    ) -> Iterator[Recommendation]:
+    def recommend_all(self, n: int = 10, **options: Unpack[ListOptions]) -> Iterator[Recommendation]:
         """Every user's list, computed in blocks as it is consumed."""
         with self._database.reading() as store:
-            request = as_request(store, None, n, model, tags, exclude, only, fallback)
-            return lists(store, request, self._memory, self._progress)
+            return lists(store, as_request(store, None, n, **options), self._memory, self._progress)
+
+    def audience(self, item: Id, n: int = 10, *, model: str | None = None) -> list[Prospect]:
+        """The users who do not have an item and are most likely to want it."""
+        from recsql.serving.all_users import AllUsers
+
+        with self._database.reading() as store:
+            found, length = as_item(store, item), as_length(n)
+            everyone = AllUsers(store, store.models.find(model).name)
+        return everyone.audience(found.id, length)
 
     def rating_count(self, user: Id) -> int:
         """How many ratings a user has; 0 for one who is unknown."""
@@ -247,9 +265,8 @@ class Recommender:
     def similar(self, item: Id, n: int = 10, *, model: str | None = None) -> list[Neighbor]:
         """An item's nearest neighbors, with how many users rated both."""
         with self._database.reading() as store:
-            return store.scores.similar(
-                store.models.find(model), as_item(store, item), as_length(n)
-            )
+            found = store.models.find(model), as_item(store, item)
+            return neighbors(store, *found, as_length(n), self._memory)
 
     def explain(self, user: Id, item: Id, *, model: str | None = None) -> list[Term]:
         """The terms whose contributions add up to a list's score; none if there is no score."""

@@ -29,6 +29,8 @@ class Recommendation(NamedTuple):
     model: str
     support: int  # how much evidence stands behind the score
     fallback: bool = False  # True if it only fills the list; `model` then says by what
+    because: str | None = None  # if asked for, the user's own item that contributes most
+    because_title: str | None = None
 
 
 class Prediction(NamedTuple):
@@ -44,6 +46,16 @@ class Neighbor(NamedTuple):
     similarity: float
     co_raters: int
     title: str | None
+    model: str
+
+
+class Prospect(NamedTuple):
+    """A user who may want an item."""
+
+    item_id: str
+    rank: int
+    user_id: str
+    score: float
     model: str
 
 
@@ -92,6 +104,7 @@ class Status(NamedTuple):
     events: int
     totalled: bool  # whether the ratings are the totals of the events
     unfamiliar: str | None  # the kinds of event that have no weight, and so count for nothing
+    hidden: int  # items
 
 
 class Table(NamedTuple):
@@ -124,6 +137,7 @@ class ItemsSummary:
     titles: int
     tags: int
     notes: list[str]
+    hidden: int = 0  # of the file's items, those that it says are not available
 
 
 @dataclass(frozen=True)

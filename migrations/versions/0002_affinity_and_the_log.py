@@ -1,4 +1,4 @@
-"""Add `affinity` and the automatic choice of model, learning from events, and time in models.
+"""Add `affinity` and the automatic choice of model, the log, time in models, and hidden items.
 
 Tables are only added to or made anew. Any other ALTER fails where a user's own view reads one of
 ours, since those are away during a migration.
@@ -41,6 +41,7 @@ def upgrade() -> None:
     _state()
     _events()
     _totalling()
+    _shop()
 
 
 def _times() -> None:
@@ -146,11 +147,11 @@ def _state() -> None:
         ),
         *(
             sa.Column(name, sa.Integer, nullable=False)
-            for name in ("title_changes", "totalled", "totalling")
+            for name in ("catalogue_changes", "hidden_changes", "totalled", "totalling")
         ),
     )
     op.get_bind().exec_driver_sql(
-        "INSERT INTO state VALUES (?, ?, ?, ?, ?, 0, 0, 0)", (chosen, chosen, *rest)
+        "INSERT INTO state VALUES (?, ?, ?, ?, ?, 0, 0, 0, 0)", (chosen, chosen, *rest)
     )
 
 
@@ -217,3 +218,22 @@ def _totalling() -> None:
         sa.Column("rated", sa.Integer, nullable=False),
         sqlite_with_rowid=False,
     )
+
+
+def _shop() -> None:
+    """Hidden items, and what lets a trained user's bias and factors follow their ratings."""
+
+    def offsets(name: str, key: str, *values: str) -> None:
+        op.create_table(
+            name,
+            *(sa.Column(each, sa.Integer, primary_key=True) for each in key.split()),
+            *(sa.Column(each, sa.REAL, nullable=False) for each in values),
+            sqlite_with_rowid=False,
+        )
+
+    op.create_table(
+        "hidden_items", sa.Column("item_id", sa.Text, primary_key=True), sqlite_with_rowid=False
+    )
+    offsets("bias_offsets", "model_key user_key", "bias")
+    offsets("factor_offsets", "model_key user_key part", *(f"f{number}" for number in range(16)))
+    op.add_column("user_keys", sa.Column("changed", sa.Integer))

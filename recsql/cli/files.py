@@ -99,7 +99,9 @@ def import_ratings(recommender: Recommender, files: tuple[str, ...], **given: An
 
 @click.command("import-items")
 @click.argument("file")
-@column_option("item")
+@options(*map(column_option, ("item", "title")))
+@click.option("--tags", metavar="COLUMN", multiple=True, help="A column of tags. Repeatable.")
+@click.option("--available", metavar="COLUMN", help="A column that says what is in stock.")
 @layout_options
 @with_recommender
 def import_items(recommender: Recommender, file: str, **given: Any) -> None:
@@ -111,7 +113,23 @@ def import_items(recommender: Recommender, file: str, **given: Any) -> None:
     """
     done = recommender.import_items(file, **given)
     note(*done.notes)
-    say(f"{count(done.titles, 'title')} and {count(done.tags, 'tag')} stored.")
+    hidden = f"; {count(done.hidden, 'item')} hidden" * bool(done.hidden)
+    say(f"{count(done.titles, 'title')} and {count(done.tags, 'tag')} stored{hidden}.")
+
+
+@click.command()
+@click.argument("items", metavar="ITEM...", nargs=-1, required=True)
+@click.option("--undo", is_flag=True, help="Let them into lists again.")
+@with_recommender
+def hide(recommender: Recommender, items: tuple[str, ...], undo: bool) -> None:
+    """Keep items out of every list. Models still learn from them.
+
+    \b
+    Example:
+      recsql hide 3 5
+    """
+    done = count(len(recommender.hide(*items, undo=undo)), "item")
+    say(f"{done} {'shown again' if undo else 'hidden'}.")
 
 
 @click.command(cls=TakesDashes)
@@ -162,4 +180,4 @@ def export(recommender: Recommender, events: bool, form: str) -> None:
     print_rows(form, (Event if events else Rating)._fields, chain(first, rows))
 
 
-COMMANDS = (import_ratings, import_items, rate, forget, export)
+COMMANDS = (import_ratings, import_items, hide, rate, forget, export)

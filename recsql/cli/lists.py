@@ -19,7 +19,7 @@ from recsql.cli.shared import (
     with_recommender,
 )
 from recsql.cli.terminal import note, printable, say, write
-from recsql.rows import Neighbor, Prediction, Recommendation, Term
+from recsql.rows import Neighbor, Prediction, Prospect, Recommendation, Term
 
 if TYPE_CHECKING:
     from recsql import Recommender
@@ -41,6 +41,7 @@ LIST_COLUMNS = Recommendation._fields[:6]
     callback=as_pairs,
     help="A visitor's. Repeatable.",
 )
+@click.option("--with", "cart", metavar="ITEM", multiple=True, help="In the cart, oldest first.")
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Only items with any such tag.")
 @click.option("--exclude", metavar="ITEMS", multiple=True, help="Never these items.")
 @click.option("--only", metavar="ITEMS", multiple=True, help="Only these items.")
@@ -49,6 +50,10 @@ LIST_COLUMNS = Recommendation._fields[:6]
     type=click.Choice(["popular", "trending"]),
     help="For unknown users and short lists.",
 )
+@click.option("--offset", type=click.IntRange(min=0), default=0, help="How many to skip, for paging.")
+@click.option("--max-per-tag", type=click.IntRange(min=1), help="At most so many with any one tag.")
+@click.option("--new", type=click.IntRange(min=0), default=0, help="Places for unrated items.")
+@click.option("--why", is_flag=True, help="Add the user's own item that contributes most.")
 @format_option()
 @with_recommender
 def recommend(
@@ -56,6 +61,7 @@ def recommend(
     users: tuple[str, ...],
     everyone: bool,
     given: dict[str, Any],
+    cart: tuple[str, ...],
     form: str,
     **asked: Any,
 ) -> None:
@@ -66,27 +72,28 @@ def recommend(
       recsql recommend 7
       recsql recommend --rating 2=4.5 --rating 5=1 --format json
     """
-    if bool(users) + everyone + bool(given) != 1:
-        raise click.UsageError("Give one of: USER..., --all, or --rating ITEM=VALUE.")
+    if bool(users) + everyone + bool(given) > 1 or everyone == bool(users or given or cart):
+        raise click.UsageError("Give USER..., --rating ITEM=VALUE or --with ITEM, or only --all.")
     asked["only"] = asked["only"] or None
     if everyone:
-        _print_lists(form, groupby(recommender.recommend_all(**asked), attrgetter("user_id")))
+        _print_lists(form, groupby(recommender.recommend_all(**asked), attrgetter("user_id")), asked["why"])
         return
     asking: Iterable[str | None] = users or [None]
-    lists = [(user, recommender.recommend(user, ratings=given or None, **asked)) for user in asking]
-    _print_lists(form, lists)
+    lists = [(user, recommender.recommend(user, ratings=given or None, cart=cart or None, **asked)) for user in asking]
+    _print_lists(form, lists, asked["why"])
     if not all(rows for _, rows in lists):
         remedy = "" if asked["fallback"] else " --fallback popular fills short lists."
         note(f"An empty list: the model scores no unrated item that qualifies.{remedy}")
 
 
-def _print_lists(form: str, lists: Lists) -> None:
+def _print_lists(form: str, lists: Lists, why: bool = False) -> None:
     if form == "text":
         write(_contest_layout(lists))
     else:
         rows: Iterable[Recommendation] = chain.from_iterable(rows for _, rows in lists)
         places = _places(rows := [*rows], "score") if form == "markdown" else 0
-        print_rows(form, LIST_COLUMNS, (row[: len(LIST_COLUMNS)] for row in rows), places)
+        columns = (*LIST_COLUMNS, *["because"] * why)
+        print_rows(form, columns, map(attrgetter(*columns), rows), places)
 
 
 def _contest_layout(lists: Lists) -> Iterator[str]:
@@ -96,7 +103,9 @@ def _contest_layout(lists: Lists) -> Iterator[str]:
         places = _places(rows, "score")
         for row in rows:
             title = "" if row.title is None else f" {row.title}"
-            line = f"{row.item_id} {row.score:z.{places}f}{title}{f' ({row.model})' * row.fallback}"
+            line = f"{row.item_id} {row.score:z.{places}f}{title}{f' ({row.model})' * (row.fallback or row.model == "new")}"
+            if row.because is not None:
+                line += f" (because of {row.because_title or row.because})"
             yield f"{printable(line)}\n"
         yield "\n"
 
@@ -160,6 +169,25 @@ def similar(recommender: Recommender, item: str, n: int, model: str | None, form
 
 
 @click.command()
+@click.argument("item")
+@length_option
+@model_option
+@format_option()
+@with_recommender
+def audience(recommender: Recommender, item: str, n: int, model: str | None, form: str) -> None:
+    """List the users most likely to want an item, for a mailing.
+
+    \b
+    Example:
+      recsql audience 3 -n 100 --format csv
+    """
+    rows = recommender.audience(item, n, model=model)
+    _print_table(form, Prospect._fields, rows, 1, _places(rows, "score"))
+    if not rows:
+        note(f"The model scores item {item} for nobody who does not have it.")
+
+
+@click.command()
 @click.argument("user")
 @click.argument("item")
 @model_option
@@ -210,4 +238,4 @@ def solve(file: str, form: str) -> None:
     _print_lists(form, answer(file))
 
 
-COMMANDS = (recommend, predict, similar, explain, solve)
+COMMANDS = (recommend, predict, similar, audience, explain, solve)

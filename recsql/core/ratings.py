@@ -91,6 +91,12 @@ class Ratings:
             times=None if self.times is None else self.times[keep],
         )
 
+    def of_user(self, user: int) -> Ratings:
+        """One user's ratings, as those of the only user."""
+        own = slice(self.starts[user], self.starts[user + 1])
+        items, times = self.items[own], None if self.times is None else self.times[own]
+        return Ratings(np.zeros_like(items), items, self.values[own], 1, self.n_items, times)
+
     def matrix(self, values: NDArray[np.floating] | None = None) -> csr_array:
         """A users x items matrix of the ratings, or of other values in their places."""
         from scipy.sparse import csr_array

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from recsql.core.ratings import Floats, Indices, Ratings
-from recsql.core.shapes import Biased
+from recsql.core.shapes import Biased, Factors
 
 
 def damped_means(rows: Indices, values: Floats, n_rows: int, damping: float = 0.0) -> Floats:
@@ -28,6 +28,22 @@ def residuals(model: Biased, ratings: Ratings, user_bias: Floats) -> Floats:
     else:
         x = model.grading(ratings.values)
     return x if model.fading is None else x * model.fading(ratings.stamps)
+
+
+def folded_factors(model: Factors, ratings: Ratings, user_bias: Floats) -> Floats:
+    """Every user's factors by the fold-in that `shapes.Factors` defines."""
+    scored = ~np.isnan(model.item_bias[ratings.items])
+    x = np.where(scored, residuals(model, ratings, user_bias), 0)
+    divisors = model.ridge + np.bincount(ratings.users, scored, ratings.n_users)[:, None] * model.spread
+    pulls = ratings.matrix(x) @ model.item_factors
+    return np.divide(pulls, divisors, out=np.zeros_like(pulls), where=divisors != 0)
+
+
+def refolded(model: Factors, before: Ratings, after: Ratings) -> Factors:
+    """The model with its trained users moved by the change in their fold-in."""
+    bias = model.user_bias + user_biases(model, after) - user_biases(model, before)
+    change = folded_factors(model, after, bias) - folded_factors(model, before, model.user_bias)
+    return replace(model, user_bias=bias, user_factors=model.user_factors + change)
 
 
 def latest(ratings: Ratings, depth: int) -> Ratings:

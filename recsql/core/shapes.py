@@ -160,7 +160,8 @@ class Factors(Biased):
         p(u)[f] = sum(item_factors[j, f] * x(u, j)) / (ridge[f] + n * spread[f])
 
     where the sum and n leave out items that get no score. This is a ridge regression of x on the
-    item factors, rotated so that its matrix is diagonal: plain SQL can then solve it.
+    item factors, rotated so that its matrix is diagonal: plain SQL can then solve it. The file
+    also moves a trained user by the change in their fold-in, whenever their ratings change.
 
     The support of a score is the item's number of training ratings.
     """

@@ -1,19 +1,25 @@
 """Lists and predictions for many users at once, by the array scorers."""
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 from math import isnan
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from recsql.core.parallel import compiler_starting
-from recsql.core.ratings import Indices
+from recsql.core.ratings import Indices, Mask
 from recsql.fitting.pair_weights import Scope
 from recsql.progress import Progress
+from recsql.rows import Prospect
 from recsql.serving import array_lists
-from recsql.serving.request import Request, Scored
+from recsql.serving.request import NEW, Request, Scored
 from recsql.store import Entry, Store
+
+if TYPE_CHECKING:
+    from recsql.serving.new_items import Ranker
 
 BLOCK_ROWS = 100_000  # of lists, held in memory at once
 
@@ -22,12 +28,12 @@ class AllUsers:
     """All the ratings, and the model of each user, as they were in one transaction."""
 
     def __init__(
-        self, store: Store, model: str | None, fallback: str | None = None, for_rating: bool = False
+        self, store: Store, model: str | None, fallback: str | None = None, for_rating: bool = False, timed: bool = False
     ) -> None:
         usual = store.models.find(model, for_rating=for_rating)
         arms = store.models.of_arms(for_rating) if model is None else {}
         models = [store.models.find(name) for name in {usual.name, *arms.values()}]
-        timed = fallback == "trending" or any(each.reads_times for each in models)
+        timed = timed or fallback == "trending" or any(each.reads_times for each in models)
         with compiler_starting():
             snapshot = store.arrays.snapshot(timed)
         from recsql.core.scoring import Scorer
@@ -43,15 +49,34 @@ class AllUsers:
             if (self._models == each.name).any()
         }
         self._fallback = fallback and Scorer(built_in(fallback), self._data)
+        self._available = array_lists.available(store, self._items)
 
-    def scored(self, request: Request, progress: Progress) -> Iterator[Scored]:
+    def titles(self, _: Sequence[str]) -> Mapping[str, str]:
+        return self._data.titles
+
+    def scored(self, request: Request, new: Ranker | None, progress: Progress) -> Iterator[Scored]:
         """Every user, in id order, a block at a time."""
         count = int(np.count_nonzero(self._users.keys))  # the rest are only in the log
-        step = max(BLOCK_ROWS // min(request.n, len(self._items) + 1), 1)
+        allowed = array_lists.allowed(request.wanted, self._items, self._available)
+        depth = request.depth
+        step = max(BLOCK_ROWS // min(depth, len(self._items) + 1), 1)
         for start in range(0, count, step):
             users = np.arange(start, min(start + step, count), dtype=np.int32)
-            yield from self._block(users, request)
+            yield from self._block(users, depth, allowed, new)
             progress("Listing", int(users[-1]) + 1, count)
+
+    def audience(self, item_id: str, n: int) -> list[Prospect]:
+        """For an instance that was made for one named model. Ties go to the lower id."""
+        if not self._scorers:
+            return []
+        ((name, scorer),), data, item = self._scorers.items(), self._data, self._items.of_id[item_id]
+        wanting = data.user_counts > 0
+        wanting[data.users[data.items == item]] = scorer.model.repeats
+        users = np.flatnonzero(wanting)
+        scores = scorer.pairs(users, np.full(len(users), item))
+        best = np.argsort(-scores.round(9), kind="stable")[: min(n, np.isfinite(scores).sum())]
+        rows = enumerate(zip(users[best].tolist(), scores[best].tolist(), strict=True), 1)
+        return [Prospect(item_id, rank, self._users.ids[user], score, name) for rank, (user, score) in rows]
 
     def predict(self, pairs: Sequence[tuple[str, str]]) -> list[float | None]:
         """For users and items that are all known."""
@@ -63,17 +88,32 @@ class AllUsers:
             found[mine] = scorer.predictions(users[mine], items[mine])
         return [None if isnan(score) else score for score in found.tolist()]
 
-    def _block(self, users: Indices, request: Request) -> Iterator[Scored]:
-        def best(scorer: Any, some: Indices) -> dict[int, list[Entry]]:
-            lists = array_lists.best(
-                scorer, some, request, self._items, lambda _: self._data.titles
-            )
-            return dict(zip(some.tolist(), lists, strict=True))
+    def _block(
+        self, users: Indices, depth: int, allowed: Mask | None, new: Ranker | None
+    ) -> Iterator[Scored]:
+        def lists(name: str, by: str | None, some: Indices, n: int) -> list[list[Entry]]:
+            scorer: Any = self._fallback if by else self._scorers[name]
+            return array_lists.best(scorer, some, n, allowed, self._items, self.titles)
 
-        found: dict[int, list[Entry]] = {}
-        for name, scorer in self._scorers.items():
-            found |= best(scorer, users[self._models[users] == name])
-        spare = cache(partial(best, self._fallback, users))
-        for user in users.tolist():
-            own = partial(lambda user, _: spare()[user], user)
-            yield Scored(self._users.ids[user], self._models[user], found[user], own)
+        @cache
+        def of_block(name: str, by: str | None) -> dict[int, list[Entry]]:
+            some = users[self._models[users] == name]
+            return dict(zip(some.tolist(), lists(name, by, some, depth), strict=True))
+
+        def best(user: int, name: str, by: str | None, n: int) -> list[Entry]:
+            if by == NEW and new:
+                own = self._data.of_user(user)
+                return new([*zip(self._items.keys[own.items], own.values, own.stamps, strict=True)], n)
+            if n == depth:
+                return of_block(name, by)[user]
+            return lists(name, by, np.array([user], np.int32), n)[0]
+
+        for user, name in zip(users.tolist(), self._models[users], strict=True):
+            parts = partial(best, user, name), partial(self._contributions, user, name)
+            yield Scored(self._users.ids[user], name, *parts)
+
+    def _contributions(self, user: int, name: str, item_id: str) -> dict[str, float]:
+        from recsql.core.contributions import contributions
+
+        found = contributions(self._scorers[name].shape, user, self._items.of_id[item_id])
+        return {self._items.ids[source]: value for source, value in found.items()}

@@ -12,8 +12,7 @@ from recsql import algorithms
 from recsql.core.ratings import Indices, Mask, Ratings
 from recsql.core.shapes import Member
 from recsql.fitting.pair_weights import Scope
-from recsql.serving.request import Request
-from recsql.store import PAIR_MODELS, Entry, Filter
+from recsql.store import PAIR_MODELS, Entry, Filter, Store
 
 if TYPE_CHECKING:
     from recsql.core.scoring import Scorer
@@ -23,12 +22,13 @@ if TYPE_CHECKING:
 def best(
     scorer: Scorer,
     users: Indices,
-    request: Request,
+    n: int,
+    allowed: Mask | None,
     items: Numbering,
     titles_of: Callable[[list[str]], Mapping[str, str]],
 ) -> list[list[Entry]]:
     """A list for each of the users, who are in ascending order."""
-    found = scorer.lists(users, request.n, allowed(request.wanted, items))
+    found = scorer.lists(users, n, allowed)
     ids = items.ids_of(found.items)
     titles = map(titles_of(ids).get, ids)
     entries = [*zip(ids, found.scores.tolist(), titles, found.support.tolist(), strict=True)]
@@ -36,14 +36,18 @@ def best(
     return [entries[start:end] for start, end in pairwise([*starts, len(entries)])]
 
 
-def allowed(wanted: Filter, items: Numbering) -> Mask | None:
-    """Which items a filter lets through; None for all."""
+def allowed(wanted: Filter, items: Numbering, available: Mask | None) -> Mask | None:
+    """Which of the available items a filter lets through; None for all."""
     if wanted == Filter():
-        return None
+        return available
     mask = np.full(len(items), wanted.only is None)
     for ids, value in (wanted.only or (), True), (wanted.exclude, False):
         mask[[items.of_id[id_] for id_ in ids if id_ in items.of_id]] = value
-    return mask
+    return mask if available is None else mask & available
+
+
+def available(store: Store, items: Numbering) -> Mask | None:
+    return allowed(Filter(exclude=store.catalogue.hidden() or ()), items, None)
 
 
 def built_in(name: str, ratings: Ratings, scope: Scope) -> Member:

@@ -1,4 +1,4 @@
-"""The one way from a request to lists: pick the scorer, fill, and rank."""
+"""The one way from a request to lists: pick the scorer, then have its rankings arranged."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,39 +8,59 @@ from recsql.errors import InputError
 from recsql.progress import Progress, silent
 from recsql.remedies import option
 from recsql.rows import Recommendation
+from recsql.serving.arranging import arranged
 from recsql.serving.memory import Memory
-from recsql.serving.request import Request, Scored
-from recsql.store import Entry, ModelInfo, Store, Subject
+from recsql.serving.request import NEW, Request, Scored
+from recsql.store import Entry, Filter, ModelInfo, Store, Subject
 
 
 def lists(
     store: Store, request: Request, memory: Memory, progress: Progress = silent
 ) -> Iterator[Recommendation]:
     """Everyone's lists need the store only until this returns; one user's, until they are read."""
-    if request.subject is None:
-        from recsql.serving.all_users import AllUsers
+    if request.subject is not None:
+        scored = _one_user(store, request, request.subject, memory)
+        return arranged(scored, request, store.catalogue.tags, store.catalogue.titles)
+    from recsql.serving.all_users import AllUsers
 
-        scored = AllUsers(store, request.model, request.fallback).scored(request, progress)
-        return chain.from_iterable(_ranked(each, request) for each in scored)
-    subject = request.subject
+    everyone = AllUsers(store, request.model, request.fallback, timed=request.new > 0)
+    new = memory.new_items(store).ranker(store, request.wanted) if request.new else None
+    tags = store.catalogue.tags() if request.max_per_tag else {}
+    return chain.from_iterable(
+        arranged(scored, request, lambda _: tags, everyone.titles)
+        for scored in everyone.scored(request, new, progress)
+    )
+
+
+def _one_user(store: Store, request: Request, subject: Subject, memory: Memory) -> Scored:
     model = store.models.find(request.model, subject.user_id)
     memory.release_dropped(store, model)
-    entries = _best(store, request, subject, model, memory)
-    by_fallback = partial(store.scores.top, model, subject, request.n, request.wanted)
-    return _ranked(Scored(subject.user_id, model.name, entries, by_fallback), request)
-
-
-def _best(
-    store: Store, request: Request, subject: Subject, model: ModelInfo, memory: Memory
-) -> list[Entry]:
-    if subject.is_unknown:
-        return []
-    if model.shape == "user_weights" and subject.ratings is not None and not request.fallback:
+    if model.shape == "user_weights" and subject.ratings and not (subject.key or request.fallback):
         raise InputError(
             f"{model.name} knows only the neighbors of the users it was trained on. "
             f"For a visitor, choose another, such as {option('model', 'affinity')}."
         )
-    in_sql = partial(store.scores.top, model, subject, request.n, request.wanted)
+
+    def best(by: str | None, n: int) -> list[Entry]:
+        if by == NEW:
+            rated = subject.ratings or store.ratings.of_user(subject.key)
+            return memory.new_items(store).ranker(store, request.wanted)(rated, n)
+        if by:
+            return store.scores.top(model, subject, n, request.wanted, by)
+        return _by_model(store, model, subject, n, request.wanted, memory)
+
+    def contributions(item_id: str) -> dict[str, float]:
+        return store.scores.contributions(model, subject, store.catalogue.find(item_id))
+
+    return Scored(subject.user_id, model.name, best, contributions)
+
+
+def _by_model(
+    store: Store, model: ModelInfo, subject: Subject, n: int, wanted: Filter, memory: Memory
+) -> list[Entry]:
+    if subject.is_unknown:
+        return []
+    in_sql = partial(store.scores.top, model, subject, n, wanted)
     if model.reads_others:  # which change, and only the file has them
         return in_sql()
     if model.reads_pairs:
@@ -48,20 +68,8 @@ def _best(
             return in_sql()
         from recsql.serving.loaded_model import LoadedModel
 
-        return LoadedModel(store, model, sources).top(store, request, subject)
+        return LoadedModel(store, model, sources).top(store, subject, n, wanted)
     if loaded := memory.get(store, model):
-        return loaded.top(store, request, subject)
+        return loaded.top(store, subject, n, wanted)
     with memory.timing(model):
         return in_sql()
-
-
-def _ranked(scored: Scored, request: Request) -> Iterator[Recommendation]:
-    user_id, model, entries, by_fallback = scored
-    for rank, (item_id, score, title, support) in enumerate(entries, 1):
-        yield Recommendation(user_id, rank, item_id, score, title, model, support)
-    if (fallback := request.fallback) and len(entries) < request.n:
-        listed = {item_id for item_id, *_ in entries}
-        spare = (entry for entry in by_fallback(fallback) if entry[0] not in listed)
-        ranks = range(len(entries) + 1, request.n + 1)
-        for rank, (item_id, score, title, support) in zip(ranks, spare, strict=False):
-            yield Recommendation(user_id, rank, item_id, score, title, fallback, support, True)

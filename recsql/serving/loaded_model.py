@@ -1,16 +1,18 @@
 """One user's list by arrays, from what a model knows of items."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from recsql.core.ratings import Ratings
+from recsql.core.ratings import Mask, Ratings
+from recsql.core.residuals import refolded
 from recsql.core.scoring import Scorer
-from recsql.core.shapes import Member
+from recsql.core.shapes import Blend, Factors, Member
 from recsql.fitting.pair_weights import Scope
 from recsql.serving import array_lists
-from recsql.serving.request import Request
-from recsql.store import Entry, ModelInfo, Store, Subject
+from recsql.store import Entry, Filter, ModelInfo, Rated, Store, Subject
 
 
 class LoadedModel:
@@ -27,20 +29,29 @@ class LoadedModel:
             return array_lists.built_in(name, data, Scope(self._items.of_keys(np.array(sources))))
 
         self._model = store.arrays.load_model(model.key, None, self._items, built_in)
+        self._available: tuple[int, Mask | None] = -1, None
 
-    def top(self, store: Store, request: Request, subject: Subject) -> list[Entry]:
+    def top(self, store: Store, subject: Subject, n: int, wanted: Filter) -> list[Entry]:
         model = store.arrays.for_user(self._key, self._model, subject.key)
-        scorer = Scorer(model, self._ratings(store, subject))
-        users = np.zeros(1, np.int32)
-        return array_lists.best(scorer, users, request, self._items, store.catalogue.titles)[0]
+        ratings = stored = self._matrix(store.ratings.of_user(subject.key) if subject.key else [])
+        if subject.ratings is not None:
+            ratings = self._matrix(subject.ratings)
+            model = _refolded(model, stored, ratings) if subject.key else model
+        if (version := store.catalogue.versions()[1]) != self._available[0]:
+            self._available = version, array_lists.available(store, self._items)
+        allowed = array_lists.allowed(wanted, self._items, self._available[1])
+        scorer, users = Scorer(model, ratings), np.zeros(1, np.int32)
+        return array_lists.best(scorer, users, n, allowed, self._items, store.catalogue.titles)[0]
 
-    def _ratings(self, store: Store, subject: Subject) -> Ratings:
-        """The subject's, as the one user of a matrix."""
-        if subject.ratings is None:
-            rows = store.ratings.of_user(subject.key)
-        else:
-            rows = [(key, rating, None) for key, rating in subject.ratings.items()]
+    def _matrix(self, rows: Sequence[Rated]) -> Ratings:
+        """The ratings as those of the one user of a matrix."""
         keys, values, times = np.array(rows, float).reshape(-1, 3).T
         items = self._items.of_keys(keys.astype(int)) % len(self._items)  # -1 is the spare
         order, users = np.argsort(items), np.zeros(len(items), np.int32)
         return Ratings(users, items[order], values[order], 1, len(self._items), times[order])
+
+
+def _refolded(model: Any, before: Ratings, after: Ratings) -> Any:
+    if isinstance(model, Blend):
+        return replace(model, members=tuple(_refolded(each, before, after) for each in model.members))
+    return refolded(model, before, after) if isinstance(model, Factors) else model

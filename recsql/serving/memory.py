@@ -13,6 +13,7 @@ from recsql.store import ModelInfo, Store
 
 if TYPE_CHECKING:
     from recsql.serving.loaded_model import LoadedModel
+    from recsql.serving.new_items import NewItems
 
 # Loading a model pays once its lists have taken this long in SQL. A large one takes about as long
 # to load as this many of its lists.
@@ -33,6 +34,15 @@ class Memory:
         self._wanted = wanted
         self._uses: dict[tuple[int, float | None], _Use] = {}
         self._loading = threading.Lock()
+        self._new_items: NewItems | None = None
+
+    def new_items(self, store: Store) -> NewItems:
+        """Kept until a title or tag changes."""
+        from recsql.serving.new_items import NewItems
+
+        if self._new_items is None or self._new_items.version != store.catalogue.versions()[0]:
+            self._new_items = NewItems(store)
+        return self._new_items
 
     def get(self, store: Store, model: ModelInfo) -> LoadedModel | None:
         """None also while another thread loads, since SQL answers sooner than waiting would."""

@@ -3,6 +3,7 @@
 from recsql.store.catalogue import Item
 from recsql.store.database import Database
 from recsql.store.models import BUILT_IN, PAIR_MODELS, ModelInfo
+from recsql.store.ratings import Rated
 from recsql.store.read_only import open_database
 from recsql.store.scores import Entry, Filter, Subject
 from recsql.store.transaction import Store
@@ -15,6 +16,7 @@ __all__ = [
     "Filter",
     "Item",
     "ModelInfo",
+    "Rated",
     "Store",
     "Subject",
     "open_database",

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, func, select
 
 from recsql.core.dataset import Dataset
 from recsql.core.log import Log
+from recsql.core.ratings import Indices
 from recsql.core.shapes import Member, Model
 from recsql.resources import sql
 from recsql.selfjoin import Triples
@@ -33,10 +34,6 @@ class Arrays:
         users_of, items_of, values, *times = self._columns(timed)
         rows, columns = users.of_keys(users_of), items.of_keys(items_of)
         order = np.argsort(rows.astype(np.int64) << 32 | columns)
-        tagged, tags = bulk.columns_of(
-            connection.exec_driver_sql(sql("queries/numbered_tags")), "ii"
-        )
-        item_tags = np.column_stack([items.of_keys(tagged), tags])
         data = Dataset(
             rows[order],
             columns[order],
@@ -49,7 +46,7 @@ class Arrays:
             log=log,
             totalled=bool(connection.scalar(select(state.c.totalled))),
             titles=catalogue.titles_of(connection),
-            item_tags=item_tags[np.lexsort(item_tags.T[::-1])],
+            item_tags=self.item_tags(items),
         )
         return Snapshot(
             data, users, items, connection.execute(select(state.c.changes)).scalar_one()
@@ -57,6 +54,13 @@ class Arrays:
 
     def items(self) -> Numbering:
         return Numbering.of(self._connection, item_keys)
+
+    def item_tags(self, items: Numbering) -> Indices:
+        """Rows of an item's number and a tag's, in order."""
+        result = self._connection.exec_driver_sql(sql("queries/numbered_tags"))
+        tagged, tags = bulk.columns_of(result, "ii")
+        rows = np.column_stack([items.of_keys(tagged), tags])
+        return rows[np.lexsort(rows.T[::-1])]
 
     def triples(self) -> Triples:
         """The ratings under their keys."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,12 +13,15 @@ from recsql.core.titles import Form, TitleIndex, form_of
 from recsql.errors import InputError, NotFoundError
 from recsql.remedies import call
 from recsql.store import definitions, keys
-from recsql.store.schema import item_keys, item_tags, items, state
+from recsql.store.schema import hidden_items, item_keys, item_tags, items, state
 
 SAMPLED_IDS = 100
 
 _ITEMS = select(item_keys.c.item_id, item_keys.c.item_key)
 _ITEM = _ITEMS.where(item_keys.c.item_id == bindparam("id"))
+_UNKNOWN = select(keys.GIVEN.c.value).where(keys.GIVEN.c.value.not_in(select(item_keys.c.item_id)))
+_COUNT_CHANGE = state.update().values(catalogue_changes=state.c.catalogue_changes + 1)
+_VERSIONS = select(state.c.catalogue_changes, state.c.hidden_changes)
 _TITLES = select(items.c.item_id, items.c.title).where(func.typeof(items.c.title) == "text")
 _TITLES_OF_SOME = _TITLES.where(items.c.item_id.in_(select(keys.GIVEN.c.value)))
 
@@ -44,9 +47,43 @@ class Catalogue:
         keys.assign(self._connection, item_keys, sorted({*titles, *(id_ for id_, _ in tags)}))
         add_titles(self._connection, titles, "OR REPLACE")
         if tags:
+            self._connection.execute(_COUNT_CHANGE)
             with definitions.suspended(self._connection, "tag_after_insert"):
                 rows = [{"item_id": id_, "tag": tag} for id_, tag in tags]
                 self._connection.execute(item_tags.insert().prefix_with("OR IGNORE"), rows)
+
+    def set_available(self, available: Mapping[str, bool]) -> None:
+        """Hide some items and show others. They need not be known."""
+        run, listed = self._connection.execute, select(keys.GIVEN.c.value)
+        hidden, shown = ([id_ for id_ in available if available[id_] is to] for to in (False, True))
+        keys.assign(self._connection, item_keys, hidden)
+        adding = hidden_items.insert().prefix_with("OR IGNORE").from_select(["item_id"], listed)
+        run(adding, {"given": keys.as_json(hidden)})
+        run(hidden_items.delete().where(hidden_items.c.item_id.in_(listed)), {"given": keys.as_json(shown)})
+
+    def hidden(self) -> list[str]:
+        return [*self._connection.scalars(select(hidden_items))]
+
+    def versions(self) -> tuple[int, int]:
+        """Numbers that change with the titles or tags, and with the hidden items."""
+        return tuple(self._connection.execute(_VERSIONS).one())
+
+    def unknown(self, ids: Iterable[str]) -> list[str]:
+        """Those that are no item's id."""
+        return [*self._connection.scalars(_UNKNOWN, {"given": keys.as_json(ids)})]
+
+    def tags(self, ids: Sequence[str] | None = None) -> dict[str, set[str]]:
+        """The tags of these items, or of all, in one letter case."""
+        query, found = select(item_tags), defaultdict(set)
+        if ids is not None:
+            query = query.where(item_tags.c.item_id.in_(select(keys.GIVEN.c.value)))
+        for item_id, tag in self._connection.execute(query, {"given": keys.as_json(ids or ())}):
+            found[item_id].add(str(tag).casefold())
+        return dict(found)
+
+    def unrated(self) -> list[int]:
+        """The keys of the items that nobody has a rating of."""
+        return [*self._connection.scalars(select(item_keys.c.item_key).filter_by(rating_count=0))]
 
     def titles(self, ids: Sequence[str] | None = None) -> dict[str, str]:
         return titles_of(self._connection, ids)
@@ -126,7 +163,7 @@ class Catalogue:
         return None if row is None else Item(*row)
 
     def _index(self) -> TitleIndex:
-        version, latest = self._connection.scalar(select(state.c.title_changes)), self._cache.latest
+        version, latest = self.versions()[0], self._cache.latest
         if latest is None or latest[0] != version:
             # The most rated first, so that they lead the suggestions.
             query = _TITLES.join(item_keys, item_keys.c.item_id == items.c.item_id)
@@ -143,7 +180,7 @@ def add_titles(connection: Connection, titles: Mapping[str, str], on_conflict: s
     """For items that have keys. Returns how many titles were written."""
     if not titles:
         return 0
-    connection.execute(state.update().values(title_changes=state.c.title_changes + 1))
+    connection.execute(_COUNT_CHANGE)
     with definitions.suspended(connection, "title_after_insert"):
         rows = [{"item_id": id_, "title": title} for id_, title in titles.items()]
         return connection.execute(items.insert().prefix_with(on_conflict), rows).rowcount

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, Table, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Table, func, select, true, tuple_
 
 from recsql.core.size import Size
 from recsql.resources import sql
@@ -92,11 +92,12 @@ def remirror(connection: Connection) -> None:
     with definitions.suspended(connection, *PAIR_TRIGGERS), without_triggers(connection, 1):
         connection.execute(keyed_ratings.delete())
         connection.exec_driver_sql(sql("queries/fill_mirror"))
-    fold_in_everyone(connection)
+    fold_in(connection, true())
 
 
-def fold_in_everyone(connection: Connection) -> None:
-    connection.execute(user_keys.update().values(rating_count=user_keys.c.rating_count))
+def fold_in(connection: Connection, users: ColumnElement[bool]) -> None:
+    """Renew these users' biases and factors, which setting their count asks a trigger to do."""
+    connection.execute(user_keys.update().where(users).values(rating_count=user_keys.c.rating_count))
 
 
 @contextmanager

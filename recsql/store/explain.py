@@ -6,11 +6,12 @@ from typing import Any
 from sqlalchemy import Row
 
 from recsql.rows import Term
+from recsql.store.catalogue import Item
 from recsql.store.models import ModelInfo
 
 
 def terms_of(
-    model: ModelInfo, members: Sequence[Row[Any]], sources: Sequence[Row[Any]]
+    model: ModelInfo, item: Item, members: Sequence[Row[Any]], sources: Sequence[Row[Any]]
 ) -> list[Term]:
     """From the rows of `explain_bases.sql` and `explain_terms.sql`."""
     terms, scale = [], 1.0
@@ -22,21 +23,24 @@ def terms_of(
     for member in members:
         own = [source for source in sources if source.model_key == member.model_key]
         share = scale * (member.blend_weight or 1)
-        terms += [t._replace(contribution=share * t.contribution) for t in _terms(member, own)]
+        terms += [t._replace(contribution=share * t.contribution) for t in _terms(member, item, own)]
     return terms
 
 
-def _terms(member: Row[Any], sources: Sequence[Row[Any]]) -> Iterator[Term]:
-    if member.shape in ("own_items", "trending"):
-        kind = "own events" if member.shape == "own_items" else "trend"
-        yield Term(kind, member.score, member.label)
+def _terms(member: Row[Any], item: Item, sources: Sequence[Row[Any]]) -> Iterator[Term]:
+    if member.shape == "own_items":
+        yield Term("own events", member.score, member.label, item.id)
+        return
+    if member.shape == "trending":
+        yield Term("trend", member.score, member.label)
         return
     base = {"mean": member.mean, "user bias": member.user_bias, "item bias": member.item_bias}
     for kind, value in base.items():
         if value or (kind == "mean" and not sources):
             yield Term(kind, value, member.label)
-    if member.has_factors:
-        yield Term("factors", member.score - sum(base.values()), member.label)
+    rest = member.score - sum(base.values()) - sum(source.term for source in sources)
+    if member.has_factors and abs(rest) > 1e-12:  # what training learned beyond the fold-in
+        yield Term("factors", rest, member.label)
     divisor = member.liking or 1.0
     if member.shrink is not None:
         divisor = member.shrink + sum(abs(source.weight) for source in sources)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, select, true
@@ -18,6 +18,9 @@ from recsql.store.batch import Removal
 from recsql.store.events import EventTable
 from recsql.store.schema import item_keys, keyed_ratings, ratings, timed_ratings, user_keys
 
+Rated = tuple[int, float, float | None]
+"""One rating of a user's: its item's key, its value and its time."""
+
 SCALE_RATINGS = 200  # fewer may not have reached both ends of their scale
 
 _USER = select(user_keys.c.user_key, user_keys.c.rating_count).where(
@@ -26,6 +29,7 @@ _USER = select(user_keys.c.user_key, user_keys.c.rating_count).where(
 _PROFILE = select(keyed_ratings.c.item_key, keyed_ratings.c.rating, keyed_ratings.c.rated_at).where(
     keyed_ratings.c.user_key == bindparam("key")
 )
+_TOP_RATING = select(schema.totals.c.highest, select(schema.state.c.totalled).scalar_subquery())
 _RATE = insert(ratings).on_conflict_do_update(
     ratings.primary_key,
     set_={name: insert(ratings).excluded[name] for name in ("rating", "rated_at")},
@@ -43,9 +47,21 @@ class RatingTable:
         user = self._connection.execute(_USER, {"id": user_id}).first()
         return 0 if user is None else int(user.rating_count)
 
-    def of_user(self, user_key: int) -> list[tuple[int, float, float | None]]:
-        """The item key, value and time of each of a user's ratings."""
+    def raters(self, item_key: int) -> int:
+        return int(self._connection.scalar(select(item_keys.c.rating_count).filter_by(item_key=item_key)) or 0)
+
+    def of_user(self, user_key: int) -> list[Rated]:
         return [*map(tuple, self._connection.execute(_PROFILE, {"key": user_key}))]
+
+    def with_cart(self, rated: Sequence[Rated], cart: Sequence[int]) -> list[Rated]:
+        """The ratings, with a cart's items as the latest: top-rated, or counted once more."""
+        top, totalled = self._connection.execute(_TOP_RATING).one()
+        by_item = {key: (rating, at) for key, rating, at in rated}
+        now = max([time.time(), *(at for _, at in by_item.values() if at is not None)])
+        for place, key in enumerate(cart, 1):
+            before, _ = by_item.get(key, (0, None))
+            by_item[key] = before + 1 if totalled or top is None else top, int(now) + place
+        return [(key, *rest) for key, rest in by_item.items()]
 
     def size(self) -> Size:
         return derived.size(self._connection)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, Table, func, select
 
 from recsql.core.ratings import Floats, Indices
-from recsql.core.residuals import user_biases
+from recsql.core.residuals import folded_factors, user_biases
 from recsql.core.shapes import (
     Affinities,
     Blend,
@@ -77,25 +77,27 @@ def save(
     else:
         _Writer(connection, key, trained_on).member(model, **header)
     if connection.scalar(select(schema.state.c.changes)) != trained_on.changes:
-        _catch_up(connection)
+        _catch_up(connection, trained_on.changes)
 
 
-def _catch_up(connection: Connection) -> None:
+def _catch_up(connection: Connection, since: int) -> None:
     """Allow for ratings that came and users that went while the model trained."""
     weights = schema.user_weights.c
     for key in (
         model_users.c.user_key,
         schema.user_factors.c.user_key,
+        schema.bias_offsets.c.user_key,
+        schema.factor_offsets.c.user_key,
         weights.user_key,
         weights.neighbor_key,
     ):
         connection.execute(key.table.delete().where(key.not_in(select(user_keys.c.user_key))))
-    derived.fold_in_everyone(connection)
+    derived.fold_in(connection, user_keys.c.changed >= since)
 
 
 def _numbers(member: Member) -> int:
     if isinstance(member, Factors):
-        return member.item_factors.size + member.user_factors.size
+        return member.item_factors.size + 2 * member.user_factors.size
     return 0 if isinstance(member, Similarities | OwnItems) else len(member.weights)
 
 
@@ -203,15 +205,21 @@ class _Writer:
             thresholds=thresholds,
         )
         self._late_users(model, ~trained)
+        if trained.any():
+            data = self.snapshot.data
+            biases = model.user_bias - user_biases(model, data)
+            offsets = model.user_factors - folded_factors(model, data, model.user_bias)
+            self.rows(schema.bias_offsets, user_key=users, bias=biases[trained])
+            self.rows(schema.factor_offsets, **_in_parts(offsets[trained], user_key=users))
         self.rows(schema.item_factors, **_in_parts(factors, item_key=items))
         self.rows(schema.user_factors, **_in_parts(model.user_factors[trained], user_key=users))
         self.rows(schema.factor_ridges, **_in_parts(model.ridge[None], padding=1))
         self.rows(schema.factor_spreads, **_in_parts(model.spread[None]))
-        if factors.size and not trained.all():
-            folded = select(schema.folded_factors).filter_by(model_key=self.key)
-            self.connection.execute(
-                schema.user_factors.insert().from_select(folded.selected_columns.keys(), folded)
-            )
+        late = ~trained & (self.snapshot.data.user_counts > 0)
+        if factors.size and late.any():
+            data = self.snapshot.data
+            folded = folded_factors(model, data, user_biases(model, data))[late]
+            self.rows(schema.user_factors, **_in_parts(folded, user_key=self.snapshot.users.keys[late]))
 
     def _late_users(self, model: Any, late: NDArray[np.bool_]) -> None:
         if model.damping is not None:

@@ -31,6 +31,7 @@ ratings = _table(
 )
 items = _table("items", "item_id", item_id=Text, title=Text)
 item_tags = _table("item_tags", "item_id tag", item_id=Text, tag=Text)
+hidden_items = _table("hidden_items", "item_id", item_id=Text)
 exposures = _table("exposures", "", user_id=Text, exposed_at=REAL)
 events = _table(
     "events", "", user_id=Text, item_id=Text, acted_at=REAL, kind=Text, amount=REAL, basket_id=Text
@@ -40,7 +41,8 @@ event_kinds = _table("event_kinds", "kind", kind=Text, weight=REAL)
 # What triggers derive from it
 
 user_keys = _table(
-    "user_keys", "user_key", user_key=Integer, user_id=Text, rating_count=Integer, id_order=BLOB
+    "user_keys", "user_key", user_key=Integer, user_id=Text, rating_count=Integer, id_order=BLOB,
+    changed=Integer,  # `state.changes` when their ratings last changed
 )
 item_keys = _table(
     "item_keys",
@@ -81,7 +83,8 @@ state = _table(
     max_pairs=Integer,
     pairs_stored=Integer,
     changes=Integer,  # ratings ever written or deleted
-    title_changes=Integer,
+    catalogue_changes=Integer,
+    hidden_changes=Integer,
     totalled=Integer,  # whether `ratings` holds the totals of `events`
     totalling=Integer,  # set, within a transaction, by whoever is writing those totals
 )
@@ -137,7 +140,7 @@ model_users = _table(
     model_key=Integer,
     user_key=Integer,
     bias=REAL,
-    trained=Integer,  # 0: folded in, and kept current by a trigger
+    trained=Integer,  # 0 if the user came later
     thresholds=Text,  # JSON
 )
 item_weights = _table(
@@ -155,6 +158,11 @@ user_weights = _table(
 )
 item_factors = _factor_table("item_factors", "model_key item_key part")
 user_factors = _factor_table("user_factors", "model_key user_key part")
+# What training made of a user, less what folding their ratings in would have.
+bias_offsets = _table(
+    "bias_offsets", "model_key user_key", model_key=Integer, user_key=Integer, bias=REAL
+)
+factor_offsets = _factor_table("factor_offsets", "model_key user_key part")
 factor_ridges = _factor_table("factor_ridges", "model_key part")
 factor_spreads = _factor_table("factor_spreads", "model_key part")
 
@@ -185,7 +193,6 @@ assignments = _table(
 
 arms = table("arms", column("user_id"), column("model_key"), column("predicts_ratings"))
 timed_ratings = table("timed_ratings", *map(column, ratings.c.keys()))
-folded_factors = table("folded_factors", *map(column, user_factors.c.keys()))
 can_total = table("can_total", column("can_total"))
 totalled_pairs = table("totalled_pairs", column("user_id"), column("item_id"))
 true_totals = table("true_totals", *map(column, totals.c.keys()))

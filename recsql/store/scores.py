@@ -1,11 +1,11 @@
 """Scores for one user or visitor, worked out in SQL."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, CursorResult, select
+from sqlalchemy import Connection, CursorResult, Row, select
 
 from recsql.errors import InputError
 from recsql.remedies import option
@@ -13,6 +13,7 @@ from recsql.rows import Neighbor, Term
 from recsql.store import explain, keys, parts
 from recsql.store.catalogue import Item
 from recsql.store.models import ModelInfo
+from recsql.store.ratings import Rated
 from recsql.store.schema import model_users
 
 VISITOR = 0  # the user key that no stored user has
@@ -23,11 +24,11 @@ Entry = tuple[str, float, str | None, int]
 
 
 class Subject(NamedTuple):
-    """Whom scores are for: a user, known or not, or a visitor who brings ratings by item key."""
+    """Whom scores are for: a user, known or not, or a visitor. Either may bring ratings."""
 
     user_id: str | None = None
     key: int = VISITOR
-    ratings: Mapping[int, float] | None = None
+    ratings: Sequence[Rated] | None = None  # in place of any that are stored
 
     @property
     def is_unknown(self) -> bool:
@@ -85,15 +86,28 @@ class Scores:
     def explain(self, model: ModelInfo, subject: Subject, item: Item) -> list[Term]:
         """The terms that add up to a list's score; none if there is no score."""
         members = self._run("explain_bases", model, subject, item_key=item.key).all()
-        sources = self._run("explain_terms", model, subject, item_key=item.key).all()
-        return explain.terms_of(model, members, sources)
+        return explain.terms_of(model, item, members, self._sources(model, subject, item))
+
+    def contributions(self, model: ModelInfo, subject: Subject, item: Item) -> dict[str, float]:
+        """What each of the user's own items adds to a score, up to a common factor."""
+        if model.shape in ("blend", "own_items"):
+            terms = [(t.kind, t.source_id, t.contribution) for t in self.explain(model, subject, item)]
+        else:
+            terms = [(s.kind, s.source_id, s.term) for s in self._sources(model, subject, item)]
+        sums: dict[str, float] = {}
+        for kind, item_id, value in terms:
+            if item_id and kind != "neighbor":
+                sums[item_id] = sums.get(item_id, 0) + value
+        return sums
+
+    def _sources(self, model: ModelInfo, subject: Subject, item: Item) -> list[Row[Any]]:
+        queries = ["explain_terms", *["explain_factors"] * ("factors" in model.shapes)]
+        return [row for each in queries for row in self._run(each, model, subject, item_key=item.key)]
+
+    def relates_items(self, model: ModelInfo) -> bool:
+        return self._run("neighbor_source", model, Subject()).first() is not None
 
     def similar(self, model: ModelInfo, item: Item, n: int) -> list[Neighbor]:
-        if not self._run("neighbor_source", model, Subject()).first():
-            raise InputError(
-                f"{model.name} does not relate items to each other. "
-                f"Try {option('model', 'affinity')}."
-            )
         rows = self._run("similar", model, Subject(), item_id=item.id, item_key=item.key, n=n)
         return [Neighbor._make([item.id, at, *row, model.name]) for at, row in enumerate(rows, 1)]
 
@@ -119,7 +133,7 @@ class Scores:
             "model_key": model.key,
             "user_id": subject.user_id or "",
             "user_key": subject.key,
-            "visitor_ratings": keys.as_json((subject.ratings or {}).items()),
+            "visitor_ratings": keys.as_json(subject.ratings or ()),
             "item_key": None,
         }
         return self._connection.exec_driver_sql(statement, shared | parameters)

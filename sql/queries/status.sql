@@ -9,6 +9,7 @@ SELECT
     (SELECT count(title) FROM items) AS titles,
     CASE WHEN state.pairs_stored THEN (SELECT count(*) FROM pairs) / 2 END AS pairs,
     state.max_pairs,
+    (SELECT count(*) FROM hidden_items) AS hidden,
     (SELECT count(*) FROM events) AS events,
     (SELECT count(name) FROM models) AS models,
     (SELECT model_a || ' against ' || model_b FROM experiments WHERE stopped_at IS NULL) AS experiment

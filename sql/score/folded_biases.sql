@@ -1,10 +1,13 @@
--- One row per late user of a model that has user biases.
+-- One row per model that has user biases and user: the bias that their ratings give, plus what
+-- training made of them beyond that.
 SELECT
-    late.model_key,
-    late.user_key,
-    sum(graded.grade - graded.item_base) / (count(*) + late.damping) AS bias
-FROM late_users AS late
+    folded.model_key,
+    folded.user_key,
+    coalesce(offsets.bias, 0)
+        + coalesce(sum(graded.grade - graded.item_base) / (count(*) + folded.damping), 0) AS bias
+FROM folded_users AS folded
+LEFT JOIN bias_offsets AS offsets USING (model_key, user_key)
 CROSS JOIN graded_ratings AS graded
-    ON graded.model_key = late.model_key AND graded.user_key = late.user_key
-WHERE late.damping IS NOT NULL
-GROUP BY late.user_key, late.model_key;
+    ON graded.model_key = folded.model_key AND graded.user_key = folded.user_key
+WHERE folded.damping IS NOT NULL OR offsets.bias <> 0
+GROUP BY folded.user_key, folded.model_key;

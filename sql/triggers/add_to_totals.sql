@@ -5,7 +5,9 @@ BEGIN
     SET rating_count = rating_count + 1, rating_sum = rating_sum + NEW.rating
     WHERE item_key = NEW.item_key;
 
-    UPDATE user_keys SET rating_count = rating_count + 1 WHERE user_key = NEW.user_key;
+    UPDATE user_keys
+    SET rating_count = rating_count + 1, changed = (SELECT changes FROM state)
+    WHERE user_key = NEW.user_key;
 
     UPDATE totals SET
         users = users + (SELECT rating_count = 1 FROM user_keys WHERE user_key = NEW.user_key),

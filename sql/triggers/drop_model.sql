@@ -9,6 +9,8 @@ BEGIN
     DELETE FROM user_weights WHERE model_key = OLD.model_key;
     DELETE FROM item_factors WHERE model_key = OLD.model_key;
     DELETE FROM user_factors WHERE model_key = OLD.model_key;
+    DELETE FROM bias_offsets WHERE model_key = OLD.model_key;
+    DELETE FROM factor_offsets WHERE model_key = OLD.model_key;
     DELETE FROM factor_ridges WHERE model_key = OLD.model_key;
     DELETE FROM factor_spreads WHERE model_key = OLD.model_key;
 END;

@@ -7,6 +7,12 @@ BEGIN
     DELETE FROM user_factors
     WHERE user_key = OLD.user_key AND model_key IN (SELECT model_key FROM models);
 
+    DELETE FROM bias_offsets
+    WHERE user_key = OLD.user_key AND model_key IN (SELECT model_key FROM models);
+
+    DELETE FROM factor_offsets
+    WHERE user_key = OLD.user_key AND model_key IN (SELECT model_key FROM models);
+
     DELETE FROM user_weights
     WHERE user_key = OLD.user_key AND model_key IN (SELECT model_key FROM models);
 END;

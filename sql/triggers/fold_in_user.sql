@@ -1,17 +1,15 @@
--- When a user's ratings change, renews their bias and factors in each model that did not train
--- them. Setting rating_count, even to the value it has, asks for this.
+-- When a user's ratings change, renews their bias and factors in each model. Setting rating_count,
+-- even to the value it has, asks for this.
 CREATE TRIGGER fold_in_user AFTER UPDATE OF rating_count ON user_keys
 WHEN EXISTS (SELECT 1 FROM model_grades)
 BEGIN
+    INSERT INTO model_users (model_key, user_key, bias, trained)
+    SELECT model_key, user_key, bias, 0 FROM folded_biases WHERE user_key = NEW.user_key
+    ON CONFLICT (model_key, user_key) DO UPDATE SET bias = excluded.bias;
+
     DELETE FROM user_factors
     WHERE user_key = NEW.user_key
-        AND model_key IN (SELECT model_key FROM late_users WHERE user_key = NEW.user_key);
-
-    DELETE FROM model_users
-    WHERE user_key = NEW.user_key AND model_key IN (SELECT model_key FROM models) AND NOT trained;
-
-    INSERT INTO model_users (model_key, user_key, bias, trained)
-    SELECT model_key, user_key, bias, 0 FROM folded_biases WHERE user_key = NEW.user_key;
+        AND model_key IN (SELECT model_key FROM folded_users WHERE user_key = NEW.user_key);
 
     INSERT INTO user_factors SELECT * FROM folded_factors WHERE user_key = NEW.user_key;
 END;

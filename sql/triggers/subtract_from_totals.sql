@@ -12,7 +12,9 @@ BEGIN
         )
     WHERE item_key = OLD.item_key;
 
-    UPDATE user_keys SET rating_count = rating_count - 1 WHERE user_key = OLD.user_key;
+    UPDATE user_keys
+    SET rating_count = rating_count - 1, changed = (SELECT changes FROM state)
+    WHERE user_key = OLD.user_key;
 
     UPDATE totals SET
         users = users - (SELECT rating_count = 0 FROM user_keys WHERE user_key = OLD.user_key),

@@ -4,7 +4,7 @@ SELECT scores.user_id, item_keys.item_id, scores.score, scores.support, models.n
 FROM scores
 CROSS JOIN item_keys ON item_keys.item_key = scores.item_key
 CROSS JOIN models ON models.model_key = scores.model_key
-WHERE models.repeats OR NOT EXISTS (
+WHERE item_keys.item_id NOT IN hidden_items AND (models.repeats OR NOT EXISTS (
     SELECT 1 FROM ratings
     WHERE ratings.user_id = scores.user_id AND ratings.item_id = item_keys.item_id
-);
+));

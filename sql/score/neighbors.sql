@@ -1,0 +1,56 @@
+-- One row per item and neighbor of it in the default model.
+SELECT similarity.item_id, similarity.other_id, similarity.similarity, source.name AS model
+FROM neighbor_source AS source
+CROSS JOIN similarity
+WHERE source.shape = 'distance'
+UNION ALL
+-- The weight of affinity_terms.sql.
+SELECT
+    similarity.item_id,
+    similarity.other_id,
+    1.0 * co_raters / item.rating_count
+        * co_raters / (co_raters + (other.rating_count - co_raters) / 4.0)
+        * co_raters / (co_raters + sum_sq_diff / (SELECT variance FROM scale))
+        * co_raters / (co_raters + 10),
+    source.name
+FROM neighbor_source AS source
+CROSS JOIN similarity
+CROSS JOIN item_keys AS item ON item.item_id = similarity.item_id
+CROSS JOIN item_keys AS other ON other.item_id = similarity.other_id
+WHERE source.shape = 'affinity'
+    AND (co_raters > 1 OR item.rating_count <= (SELECT few_raters FROM scale))
+UNION ALL
+-- The weights behind an item's score. They are stored by rated item, hence a lookup for each.
+SELECT item.item_id, other.item_id, item_weights.weight, source.name
+FROM neighbor_source AS source
+CROSS JOIN item_keys AS item
+CROSS JOIN item_keys AS other
+CROSS JOIN item_weights
+    ON item_weights.model_key = source.model_key
+    AND item_weights.rated_key = other.item_key
+    AND item_weights.item_key = item.item_key
+WHERE source.shape IN ('item_weights', 'sequences')
+UNION ALL
+-- The cosine of two items' factors.
+SELECT
+    item.item_id,
+    other.item_id,
+    (
+        SELECT sum(
+            p.f0 * q.f0 + p.f1 * q.f1 + p.f2 * q.f2 + p.f3 * q.f3
+            + p.f4 * q.f4 + p.f5 * q.f5 + p.f6 * q.f6 + p.f7 * q.f7
+            + p.f8 * q.f8 + p.f9 * q.f9 + p.f10 * q.f10 + p.f11 * q.f11
+            + p.f12 * q.f12 + p.f13 * q.f13 + p.f14 * q.f14 + p.f15 * q.f15
+        )
+        FROM item_factors AS p
+        CROSS JOIN item_factors AS q
+            ON q.model_key = p.model_key AND q.item_key = b.item_key AND q.part = p.part
+        WHERE p.model_key = a.model_key AND p.item_key = a.item_key
+    ) / (a.norm * b.norm),
+    source.name
+FROM neighbor_source AS source
+CROSS JOIN item_keys AS item
+CROSS JOIN model_items AS a ON a.model_key = source.model_key AND a.item_key = item.item_key
+CROSS JOIN model_items AS b ON b.model_key = source.model_key AND b.item_key <> a.item_key
+CROSS JOIN item_keys AS other ON other.item_key = b.item_key
+WHERE source.shape = 'factors' AND a.norm > 0 AND b.norm > 0;

@@ -1,0 +1,2 @@
+-- One row per model that scores the visitor.
+SELECT model_key, :user_key AS user_key, shape, damping FROM models WHERE served_key = :model_key;

@@ -1,2 +1,0 @@
--- One row per model that scores the visitor.
-SELECT model_key, 0 AS user_key, shape, damping FROM models WHERE served_key = :model_key;
