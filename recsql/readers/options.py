@@ -33,6 +33,8 @@ class ReadOptions:
     amount: NameOrNumber | None = None
     basket: NameOrNumber | None = None
     title: NameOrNumber | None = None
+    tags: tuple[NameOrNumber, ...] = ()  # these two are for a catalogue
+    available: NameOrNumber | None = None
     delimiter: str | None = None
     header: bool | None = None
     encoding: str | None = None

@@ -1,4 +1,6 @@
-"""Which column of a catalogue holds the id, the title and the tags."""
+"""Which column of a catalogue holds the id, the title, the tags and the availability."""
+
+from typing import NamedTuple
 
 from recsql.readers import names
 from recsql.readers.layout.columns import best, find_column, first, kept_columns, only
@@ -10,33 +12,48 @@ from recsql.readers.values.times import is_date
 from recsql.remedies import call, option
 
 
-def choose_columns(
-    table: Table, options: ReadOptions
-) -> tuple[Column, Column | None, list[Column]]:
-    free = [
-        c for c in kept_columns(table, options) if not (table.names and names.is_row_number(c.name))
-    ]
-    item = (
-        _id_column(table, free)
-        if options.item is None
-        else find_column(table, options.item, "item")
+class Layout(NamedTuple):
+    item: Column
+    title: Column | None
+    tags: list[Column]
+    available: Column | None
+
+
+def choose_columns(table: Table, options: ReadOptions) -> Layout:
+    """The columns that options name, and a guess at the others. Availability is never guessed."""
+    item, title, available = (
+        None if (given := getattr(options, role)) is None else find_column(table, given, role)
+        for role in ("item", "title", "available")
     )
+    tags = list(dict.fromkeys(find_column(table, given, "tags") for given in options.tags))
+    if available and available in (item, title, *tags):
+        cause = f"{available} cannot be both the availability and something else"
+        raise table.doubt(cause, f"Give {option('available')} a column of its own")
+    free = [
+        column
+        for column in kept_columns(table, options)
+        if column not in (title, available, *tags)
+        and not (table.names and names.is_row_number(column.name))
+    ]
+    item = item or _id_column(table, free)
     free = [column for column in free if column is not item]
-    title, tags = first(best("title", free)), best("tags", free)
+    # Beside a column that had to be named, one more column of words could be anything.
+    is_plain = not (title or tags or available)
+    title, tags = title or first(best("title", free)), tags or best("tags", free)
     if title is None and not best("rating", free):
         texts = [column for column in free if column not in tags and _holds_words(column)]
-        if not table.names:
+        if not table.names and is_plain:
             title = first(column for column in free[:1] if column in texts)
             tags = [column for column in free[1:] if column in texts and len(free) == 2]
         elif not best("user", free):
-            title = first(best("item", texts) or (texts if len(free) == 1 else []))
-    if title is None and not tags:
+            title = first(best("item", texts) or (texts if len(free) == 1 and is_plain else []))
+    if not (title or tags or available):
         raise table.error(
             f"no titles or tags among {listed(table.columns)}",
-            f"Head their columns title and tags, or if these are ratings, use "
-            f"{call('import_ratings')}",
+            f"Name their columns with {option('title')} and {option('tags')}, or if these are "
+            f"ratings, use {call('import_ratings')}",
         )
-    return item, title, tags
+    return Layout(item, title, tags, available)
 
 
 def _id_column(table: Table, free: list[Column]) -> Column:
