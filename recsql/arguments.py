@@ -104,7 +104,9 @@ def as_subject(
     fallback: Fallback,
 ) -> Subject:
     if (user is None) == (ratings is None) and (user is not None or cart is None):
-        raise InputError("Give either a user or a visitor's ratings, or a cart with or without one.")
+        raise InputError(
+            "Give either a user or a visitor's ratings, or a cart with or without one."
+        )
     if user is None:
         given = {as_item(store, name).key: as_rating(r) for name, r in dict(ratings or {}).items()}
         subject = Subject(ratings=[(key, rating, None) for key, rating in given.items()])
@@ -153,16 +155,26 @@ def as_request(
 ) -> Request:
     if fallback not in (None, "popular", "trending"):
         raise InputError(f"There is no fallback {fallback!r}. Choose popular or trending.")
-    for name, value, least in ("offset", offset, 0), ("new", new, 0), ("max_per_tag", max_per_tag, 1):
-        if value is not None and not (isinstance(value, Integral) and least <= value <= LONGEST_LIST):
-            raise InputError(f"{option(name)} cannot be {value!r}. Give a whole number from {least}.")
+    for name, value, least in (
+        ("offset", offset, 0),
+        ("new", new, 0),
+        ("max_per_tag", max_per_tag, 1),
+    ):
+        if value is not None and not (
+            isinstance(value, Integral) and least <= value <= LONGEST_LIST
+        ):
+            raise InputError(
+                f"{option(name)} cannot be {value!r}. Give a whole number from {least}."
+            )
     allowed = None if only is None else set(as_item_ids(store, only, "only"))
     if tags := _several(tags):
         tagged = store.catalogue.tagged(tags)
         allowed = tagged if allowed is None else allowed & tagged
     wanted = Filter(allowed, set(as_item_ids(store, exclude, "exclude")) or ())
     n = as_length(n)
-    return Request(subject, n, model, wanted, fallback, int(offset), max_per_tag, min(int(new), n), why)
+    return Request(
+        subject, n, model, wanted, fallback, int(offset), max_per_tag, min(int(new), n), why
+    )
 
 
 def as_item_ids(store: Store, names: Ids, name_of_option: str) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace as replaced
 from pathlib import Path
@@ -140,7 +140,9 @@ class Recommender:
             ids = [store.catalogue.id_to_write(as_id(item, "an item")) for item in items]
             unknown = store.catalogue.unknown(ids)
         if unknown:
-            warnings.warn(f"Passed over {len(unknown):,} unknown: {', '.join(unknown[:5])}.", stacklevel=2)
+            warnings.warn(
+                f"Passed over {len(unknown):,} unknown: {', '.join(unknown[:5])}.", stacklevel=2
+            )
         known = sorted({*ids} - {*unknown})
         with self._database.writing() as store:
             store.catalogue.set_available(dict.fromkeys(known, bool(undo)))
@@ -230,7 +232,9 @@ class Recommender:
             request = as_request(store, subject, n, **options).excluding(in_cart or ())
             return [*lists(store, request, self._memory)]
 
-    def recommend_all(self, n: int = 10, **options: Unpack[ListOptions]) -> Iterator[Recommendation]:
+    def recommend_all(
+        self, n: int = 10, **options: Unpack[ListOptions]
+    ) -> Iterator[Recommendation]:
         """Every user's list, computed in blocks as it is consumed."""
         with self._database.reading() as store:
             return lists(store, as_request(store, None, n, **options), self._memory, self._progress)

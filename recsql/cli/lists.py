@@ -50,7 +50,9 @@ LIST_COLUMNS = Recommendation._fields[:6]
     type=click.Choice(["popular", "trending"]),
     help="For unknown users and short lists.",
 )
-@click.option("--offset", type=click.IntRange(min=0), default=0, help="How many to skip, for paging.")
+@click.option(
+    "--offset", type=click.IntRange(min=0), default=0, help="How many to skip, for paging."
+)
 @click.option("--max-per-tag", type=click.IntRange(min=1), help="At most so many with any one tag.")
 @click.option("--new", type=click.IntRange(min=0), default=0, help="Places for unrated items.")
 @click.option("--why", is_flag=True, help="Add the user's own item that contributes most.")
@@ -76,10 +78,15 @@ def recommend(
         raise click.UsageError("Give USER..., --rating ITEM=VALUE or --with ITEM, or only --all.")
     asked["only"] = asked["only"] or None
     if everyone:
-        _print_lists(form, groupby(recommender.recommend_all(**asked), attrgetter("user_id")), asked["why"])
+        _print_lists(
+            form, groupby(recommender.recommend_all(**asked), attrgetter("user_id")), asked["why"]
+        )
         return
     asking: Iterable[str | None] = users or [None]
-    lists = [(user, recommender.recommend(user, ratings=given or None, cart=cart or None, **asked)) for user in asking]
+    lists = [
+        (user, recommender.recommend(user, ratings=given or None, cart=cart or None, **asked))
+        for user in asking
+    ]
     _print_lists(form, lists, asked["why"])
     if not all(rows for _, rows in lists):
         remedy = "" if asked["fallback"] else " --fallback popular fills short lists."
@@ -103,7 +110,9 @@ def _contest_layout(lists: Lists) -> Iterator[str]:
         places = _places(rows, "score")
         for row in rows:
             title = "" if row.title is None else f" {row.title}"
-            line = f"{row.item_id} {row.score:z.{places}f}{title}{f' ({row.model})' * (row.fallback or row.model == "new")}"
+            line = f"{row.item_id} {row.score:z.{places}f}{title}"
+            if row.fallback or row.model == "new":
+                line += f" ({row.model})"
             if row.because is not None:
                 line += f" (because of {row.because_title or row.because})"
             yield f"{printable(line)}\n"

@@ -55,7 +55,8 @@ def status(recommender: Recommender, form: str) -> None:
         "Kinds": found.unfamiliar
         and f"no weight for {found.unfamiliar}. Run `recsql weights KIND=N`.",
         "Users": f"{found.users:,}",
-        "Items": f"{found.items:,} rated, {found.titles:,} with a title" + f", {found.hidden:,} hidden" * bool(found.hidden),
+        "Items": f"{found.items:,} rated, {found.titles:,} with a title"
+        + f", {found.hidden:,} hidden" * bool(found.hidden),
         "Pairs": unstored if found.pairs is None else f"{found.pairs:,}",
         "Model": f"{found.model} (of {found.models:,}), {how_chosen(found.model, found.automatic)}",
         "Predicts": found.predictor if found.predictor != found.model else None,

@@ -5,7 +5,14 @@ import shlex
 from recsql.remedies import Wording
 
 # Where the two differ by more than hyphens.
-FLAGS = {"cart": "--with", "goal": "--for", "k": "-k", "n": "-n", "path": "--db", "timeout": "RECSQL_TIMEOUT"}
+FLAGS = {
+    "cart": "--with",
+    "goal": "--for",
+    "k": "-k",
+    "n": "-n",
+    "path": "--db",
+    "timeout": "RECSQL_TIMEOUT",
+}
 OPPOSITES = {"day_first": "--month-first", "header": "--no-header"}
 COMMANDS = {
     "import_ratings": "import",

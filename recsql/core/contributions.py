@@ -1,6 +1,6 @@
 """How much each of a user's own items adds to a score, by arrays."""
 
-from collections import Counter
+from collections import defaultdict
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from recsql.core.shape_scorers import (
 def contributions(scorer: ShapeScorer, user: int, item: int) -> dict[int, float]:
     """By item number. Neighbors, biases and trends are nobody's item, and are left out."""
     if isinstance(scorer, BlendScorer):
-        sums: dict[int, float] = Counter()
+        sums: dict[int, float] = defaultdict(float)
         for member, weight in zip(scorer.members, scorer.weights.tolist(), strict=True):
             for source, value in contributions(member, user, item).items():
                 sums[source] += weight * value

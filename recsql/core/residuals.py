@@ -34,7 +34,9 @@ def folded_factors(model: Factors, ratings: Ratings, user_bias: Floats) -> Float
     """Every user's factors by the fold-in that `shapes.Factors` defines."""
     scored = ~np.isnan(model.item_bias[ratings.items])
     x = np.where(scored, residuals(model, ratings, user_bias), 0)
-    divisors = model.ridge + np.bincount(ratings.users, scored, ratings.n_users)[:, None] * model.spread
+    divisors = (
+        model.ridge + np.bincount(ratings.users, scored, ratings.n_users)[:, None] * model.spread
+    )
     pulls = ratings.matrix(x) @ model.item_factors
     return np.divide(pulls, divisors, out=np.zeros_like(pulls), where=divisors != 0)
 

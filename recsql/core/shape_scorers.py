@@ -10,7 +10,7 @@ import numpy as np
 from recsql.core.dense import DenseSimilarities
 from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
-from recsql.core.residuals import latest, residuals, user_biases
+from recsql.core.residuals import folded_factors, latest, residuals, user_biases
 from recsql.core.score_rows import BLOCK, PLACES, Rows, Sparse, look_up, sum_terms
 from recsql.core.shapes import (
     Affinities,
@@ -124,18 +124,9 @@ class FactorsScorer(ShapeScorer):
         self.user_factors = model.user_factors
         late = ~model.trained & (ratings.user_counts > 0)
         if model.item_factors.size and (model.user_factors[~model.trained].any() or late.any()):
-            self.user_factors = np.where(model.trained[:, None], model.user_factors, 0.0)
-            self._fold_in(np.flatnonzero(late), residuals(model, ratings, user_bias))
+            folded = folded_factors(model, ratings.select(late[ratings.users]), user_bias)
+            self.user_factors = np.where(model.trained[:, None], model.user_factors, folded)
         self._tiles = (np.empty(0, np.int32), np.empty(0, np.int64))
-
-    def _fold_in(self, users: Offsets, seen: Floats) -> None:
-        model, ratings = self.model, self.ratings
-        for user in users:
-            own = slice(ratings.starts[user], ratings.starts[user + 1])
-            scored = ~np.isnan(model.item_bias[ratings.items[own]])
-            pull = seen[own][scored] @ model.item_factors[ratings.items[own][scored]]
-            divisor = model.ridge + scored.sum() * model.spread
-            np.divide(pull, divisor, out=self.user_factors[user], where=divisor != 0)
 
     def widths(self, users: Indices) -> Offsets:
         return np.full(len(users), self.ratings.n_items)

@@ -28,7 +28,12 @@ class AllUsers:
     """All the ratings, and the model of each user, as they were in one transaction."""
 
     def __init__(
-        self, store: Store, model: str | None, fallback: str | None = None, for_rating: bool = False, timed: bool = False
+        self,
+        store: Store,
+        model: str | None,
+        fallback: str | None = None,
+        for_rating: bool = False,
+        timed: bool = False,
     ) -> None:
         usual = store.models.find(model, for_rating=for_rating)
         arms = store.models.of_arms(for_rating) if model is None else {}
@@ -69,14 +74,21 @@ class AllUsers:
         """For an instance that was made for one named model. Ties go to the lower id."""
         if not self._scorers:
             return []
-        ((name, scorer),), data, item = self._scorers.items(), self._data, self._items.of_id[item_id]
+        ((name, scorer),), data, item = (
+            self._scorers.items(),
+            self._data,
+            self._items.of_id[item_id],
+        )
         wanting = data.user_counts > 0
         wanting[data.users[data.items == item]] = scorer.model.repeats
         users = np.flatnonzero(wanting)
         scores = scorer.pairs(users, np.full(len(users), item))
         best = np.argsort(-scores.round(9), kind="stable")[: min(n, np.isfinite(scores).sum())]
         rows = enumerate(zip(users[best].tolist(), scores[best].tolist(), strict=True), 1)
-        return [Prospect(item_id, rank, self._users.ids[user], score, name) for rank, (user, score) in rows]
+        return [
+            Prospect(item_id, rank, self._users.ids[user], score, name)
+            for rank, (user, score) in rows
+        ]
 
     def predict(self, pairs: Sequence[tuple[str, str]]) -> list[float | None]:
         """For users and items that are all known."""
@@ -103,7 +115,9 @@ class AllUsers:
         def best(user: int, name: str, by: str | None, n: int) -> list[Entry]:
             if by == NEW and new:
                 own = self._data.of_user(user)
-                return new([*zip(self._items.keys[own.items], own.values, own.stamps, strict=True)], n)
+                return new(
+                    [*zip(self._items.keys[own.items], own.values, own.stamps, strict=True)], n
+                )
             if n == depth:
                 return of_block(name, by)[user]
             return lists(name, by, np.array([user], np.int32), n)[0]

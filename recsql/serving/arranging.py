@@ -30,7 +30,9 @@ def arranged(
             tags = tags_of([entry[0] for entry in entries]) if request.max_per_tag else {}
             for entry in entries:
                 own = tags.get(entry[0], ())
-                if entry[0] in listed or (own and max(shown[tag] for tag in own) == request.max_per_tag):
+                if entry[0] in listed or (
+                    own and max(shown[tag] for tag in own) == request.max_per_tag
+                ):
                     continue
                 listed.add(entry[0])
                 if own:
@@ -45,7 +47,9 @@ def arranged(
     page = enumerate(islice(whole, request.offset, end), request.offset + 1)
     for rank, (by, (item_id, score, title, support)) in page:
         filler = by is not None and by != NEW
-        row = Recommendation(scored.user_id, rank, item_id, score, title, by or scored.model, support, filler)
+        row = Recommendation(
+            scored.user_id, rank, item_id, score, title, by or scored.model, support, filler
+        )
         if request.why and by is None and (own := _largest(scored.contributions(item_id))):
             row = row._replace(because=own, because_title=titles_of([own]).get(own))
         yield row
@@ -68,4 +72,6 @@ def _with_new(usual: Ranked, new: Ranked, request: Request) -> Ranked:
 def _largest(contributions: Mapping[str, float]) -> str | None:
     """Of those that are positive and equal but for rounding, the first by id."""
     most = max(contributions.values(), default=0)
-    return min((id_ for id_, each in contributions.items() if each >= most * (1 - 1e-9) > 0), default=None)
+    return min(
+        (id_ for id_, each in contributions.items() if each >= most * (1 - 1e-9) > 0), default=None
+    )

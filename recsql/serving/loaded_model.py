@@ -53,5 +53,7 @@ class LoadedModel:
 
 def _refolded(model: Any, before: Ratings, after: Ratings) -> Any:
     if isinstance(model, Blend):
-        return replace(model, members=tuple(_refolded(each, before, after) for each in model.members))
+        return replace(
+            model, members=tuple(_refolded(each, before, after) for each in model.members)
+        )
     return refolded(model, before, after) if isinstance(model, Factors) else model

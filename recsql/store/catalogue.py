@@ -59,7 +59,10 @@ class Catalogue:
         keys.assign(self._connection, item_keys, hidden)
         adding = hidden_items.insert().prefix_with("OR IGNORE").from_select(["item_id"], listed)
         run(adding, {"given": keys.as_json(hidden)})
-        run(hidden_items.delete().where(hidden_items.c.item_id.in_(listed)), {"given": keys.as_json(shown)})
+        run(
+            hidden_items.delete().where(hidden_items.c.item_id.in_(listed)),
+            {"given": keys.as_json(shown)},
+        )
 
     def hidden(self) -> list[str]:
         return [*self._connection.scalars(select(hidden_items))]

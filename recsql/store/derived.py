@@ -97,7 +97,9 @@ def remirror(connection: Connection) -> None:
 
 def fold_in(connection: Connection, users: ColumnElement[bool]) -> None:
     """Renew these users' biases and factors, which setting their count asks a trigger to do."""
-    connection.execute(user_keys.update().where(users).values(rating_count=user_keys.c.rating_count))
+    connection.execute(
+        user_keys.update().where(users).values(rating_count=user_keys.c.rating_count)
+    )
 
 
 @contextmanager

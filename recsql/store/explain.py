@@ -23,7 +23,9 @@ def terms_of(
     for member in members:
         own = [source for source in sources if source.model_key == member.model_key]
         share = scale * (member.blend_weight or 1)
-        terms += [t._replace(contribution=share * t.contribution) for t in _terms(member, item, own)]
+        terms += [
+            t._replace(contribution=share * t.contribution) for t in _terms(member, item, own)
+        ]
     return terms
 
 

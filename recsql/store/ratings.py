@@ -48,7 +48,10 @@ class RatingTable:
         return 0 if user is None else int(user.rating_count)
 
     def raters(self, item_key: int) -> int:
-        return int(self._connection.scalar(select(item_keys.c.rating_count).filter_by(item_key=item_key)) or 0)
+        return int(
+            self._connection.scalar(select(item_keys.c.rating_count).filter_by(item_key=item_key))
+            or 0
+        )
 
     def of_user(self, user_key: int) -> list[Rated]:
         return [*map(tuple, self._connection.execute(_PROFILE, {"key": user_key}))]

@@ -219,7 +219,9 @@ class _Writer:
         if factors.size and late.any():
             data = self.snapshot.data
             folded = folded_factors(model, data, user_biases(model, data))[late]
-            self.rows(schema.user_factors, **_in_parts(folded, user_key=self.snapshot.users.keys[late]))
+            self.rows(
+                schema.user_factors, **_in_parts(folded, user_key=self.snapshot.users.keys[late])
+            )
 
     def _late_users(self, model: Any, late: NDArray[np.bool_]) -> None:
         if model.damping is not None:

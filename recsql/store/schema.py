@@ -41,7 +41,12 @@ event_kinds = _table("event_kinds", "kind", kind=Text, weight=REAL)
 # What triggers derive from it
 
 user_keys = _table(
-    "user_keys", "user_key", user_key=Integer, user_id=Text, rating_count=Integer, id_order=BLOB,
+    "user_keys",
+    "user_key",
+    user_key=Integer,
+    user_id=Text,
+    rating_count=Integer,
+    id_order=BLOB,
     changed=Integer,  # `state.changes` when their ratings last changed
 )
 item_keys = _table(

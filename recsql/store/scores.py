@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, CursorResult, Row, select
 
-from recsql.errors import InputError
-from recsql.remedies import option
 from recsql.rows import Neighbor, Term
 from recsql.store import explain, keys, parts
 from recsql.store.catalogue import Item
@@ -91,7 +89,9 @@ class Scores:
     def contributions(self, model: ModelInfo, subject: Subject, item: Item) -> dict[str, float]:
         """What each of the user's own items adds to a score, up to a common factor."""
         if model.shape in ("blend", "own_items"):
-            terms = [(t.kind, t.source_id, t.contribution) for t in self.explain(model, subject, item)]
+            terms = [
+                (t.kind, t.source_id, t.contribution) for t in self.explain(model, subject, item)
+            ]
         else:
             terms = [(s.kind, s.source_id, s.term) for s in self._sources(model, subject, item)]
         sums: dict[str, float] = {}
@@ -102,7 +102,9 @@ class Scores:
 
     def _sources(self, model: ModelInfo, subject: Subject, item: Item) -> list[Row[Any]]:
         queries = ["explain_terms", *["explain_factors"] * ("factors" in model.shapes)]
-        return [row for each in queries for row in self._run(each, model, subject, item_key=item.key)]
+        return [
+            row for each in queries for row in self._run(each, model, subject, item_key=item.key)
+        ]
 
     def relates_items(self, model: ModelInfo) -> bool:
         return self._run("neighbor_source", model, Subject()).first() is not None

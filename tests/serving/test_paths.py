@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from collections import Counter
 from contextlib import closing
 from unittest.mock import patch
 
@@ -12,7 +13,6 @@ from hypothesis import strategies as st
 from recsql import Recommender
 from recsql.serving import array_lists, loaded_model, memory
 from recsql.store import BUILT_IN, Filter, scores
-from tests import oracle
 from tests.checks import assert_same_list, entries
 from tests.datasets import DATASETS
 
@@ -25,11 +25,19 @@ TRAINED = {
     "mixed": "blend:models=affinity+distance+als,weights=2+1+1",
 }
 LATER = [("1", "new", 5), ("1", "newer", 1), ("1", "3", 1), ("late", "2", 5), ("2", "new", 2)]
-ITEMS = st.sets(st.sampled_from([*map(str, range(1, 17)), "new"]))
+ITEMS = st.sets(st.sampled_from([*map(str, range(1, 17)), "new", "21", "22"]))
 # One for each field of `Filter`, so that a new filter cannot be left out.
 FILTERS = Filter(only=st.none() | ITEMS, exclude=ITEMS)
+TAGS = {str(item): {f"t{item % 3}", f"u{item % 5}"} for item in (*range(1, 15), 21, 22, 23)}
 REQUESTS = st.fixed_dictionaries(
-    {"n": st.integers(1, 12), "fallback": st.sampled_from([None, "popular"]), **FILTERS._asdict()}
+    {
+        "n": st.integers(1, 8),
+        "fallback": st.sampled_from([None, "popular", "trending"]),
+        "offset": st.integers(0, 3),
+        "max_per_tag": st.none() | st.integers(1, 3),
+        "new": st.sampled_from([0, 0, 1, 2]),
+        **FILTERS._asdict(),
+    }
 )
 
 
@@ -39,36 +47,53 @@ def paths(tmp_path_factory):
     file = tmp_path_factory.mktemp("paths") / "recsql.db"
     with Recommender(file, in_memory=False) as in_sql, Recommender(file, in_memory=True) as loaded:
         in_sql.import_ratings(DATASETS["stars"], max_pairs=0)
-        in_sql.import_items(oracle.FILMS)
+        in_sql.import_items(
+            [
+                {"item": item, "title": f"No. {item}", "tags": "|".join(tags)}
+                for item, tags in TAGS.items()
+            ]
+        )
         for name, spec in TRAINED.items():
             in_sql.train(spec, name=name)
             loaded.recommend(1, model=name)
         in_sql.import_ratings(LATER)
+        in_sql.hide(5, 23)
         yield in_sql, loaded
 
 
-def assert_paths_agree(paths, model, user, n, fallback, only, exclude):
+def by_hand(full, n, only=None, exclude=(), offset=0, max_per_tag=None, new=0):
+    """From every ranking in full, one place at a time."""
+    full = [
+        row for row in full if row.item_id not in exclude and (only is None or row.item_id in only)
+    ]
+    usual, fresh = ([row for row in full if (row.model == "new") == kind] for kind in (False, True))
+    chosen = []
+
+    def fits(row):
+        counts = Counter(tag for each in (*chosen, row) for tag in TAGS.get(each.item_id, ()))
+        varied = max(counts.values(), default=0) <= (max_per_tag or 99)
+        return varied and row.item_id not in {each.item_id for each in chosen}
+
+    for place in range(10 * (offset + n)):
+        chosen += [*filter(fits, fresh + usual if place % n >= n - new else usual)][:1]
+    return chosen[offset : offset + n]
+
+
+def assert_paths_agree(paths, model, user, fallback=None, **asked):
     in_sql, loaded = paths
-    asked = {"n": n, "model": model, "fallback": fallback, "only": only, "exclude": exclude}
-    rated = {row.item_id: row.rating for row in in_sql.export() if row.user_id == user}
-    full = in_sql.recommend(user, 99, model=model, fallback=fallback)
-    by_hand = [row for row in full if row.item_id not in exclude]
-    by_hand = [row for row in by_hand if only is None or row.item_id in only][:n]
-    found = [in_sql.recommend(user, **asked)]
-    found.append([row for row in in_sql.recommend_all(**asked) if row.user_id == user])
+    shared = {"model": model, "fallback": fallback, "why": True}
+    full = in_sql.recommend(user, 99, **shared)
+    full += [row for row in in_sql.recommend(user, 99, new=99, **shared) if row.model == "new"]
+    assert not {"5", "23"} & {row.item_id for row in full}
+    expected = by_hand(full, **asked)
+    found = [in_sql.recommend(user, **shared, **asked)]
+    found.append([row for row in in_sql.recommend_all(**shared, **asked) if row.user_id == user])
     with patch.object(scores, "MOST_UNSTORED_ROWS", 0):
-        found.append(loaded.recommend(user, **asked))
-        if user == "late":
-            found += [
-                each.recommend(ratings=rated, **asked | {"fallback": "popular"})[: len(by_hand)]
-                for each in paths
-            ]
+        found.append(loaded.recommend(user, **shared, **asked))
     for rows in found:
-        assert_same_list(rows, entries(by_hand))
-        assert [(r.title, r.model, r.fallback) for r in rows] == [
-            (r.title, r.model, r.fallback) for r in by_hand
-        ]
-        assert [row.rank for row in rows] == [*range(1, len(rows) + 1)]
+        assert_same_list(rows, entries(expected))
+        assert [row[4:6] + row[7:] for row in rows] == [row[4:6] + row[7:] for row in expected]
+        assert [row.rank - asked.get("offset", 0) for row in rows] == [*range(1, len(rows) + 1)]
 
 
 @pytest.mark.parametrize("model", [*BUILT_IN, *TRAINED])
@@ -76,6 +101,16 @@ def assert_paths_agree(paths, model, user, n, fallback, only, exclude):
 @given(user=st.sampled_from(["1", "2", "late"]), asked=REQUESTS)
 def test_every_path_equals_filtering_the_full_ranking_by_hand(paths, model, user, asked):
     assert_paths_agree(paths, model, user, **asked)
+
+
+@pytest.mark.parametrize("model", [*BUILT_IN, *TRAINED])
+@pytest.mark.parametrize("who", [{"user": 1}, {"user": "late"}, {"ratings": {2: 5, 4: 1}}, {}])
+def test_a_cart_gives_one_list_in_sql_and_in_memory(paths, model, who):
+    asked = {"model": model, "cart": ["3", "8"], "fallback": "popular", "why": True, **who}
+    expected = paths[0].recommend(**asked)
+    with patch.object(scores, "MOST_UNSTORED_ROWS", 0):
+        assert_same_list(paths[1].recommend(**asked), entries(expected))
+    assert expected and not {"3", "8"} & {row.item_id for row in expected}
 
 
 def unfiltered(function, place):
@@ -97,11 +132,11 @@ def unfiltered(function, place):
     ids=["sql", "arrays", "memory"],
 )
 def test_that_check_fails_when_one_path_is_broken(paths, monkeypatch, owner, name, broken):
-    asked = "bias", "late", 3, None, {"7", "8"}, {"8"}
-    assert_paths_agree(paths, *asked)
+    asked = {"model": "bias", "user": "late", "n": 3, "only": {"7", "8"}, "exclude": {"8"}}
+    assert_paths_agree(paths, **asked)
     monkeypatch.setattr(owner, name, broken)
     with pytest.raises(AssertionError):
-        assert_paths_agree(paths, *asked)
+        assert_paths_agree(paths, **asked)
 
 
 @pytest.fixture
