@@ -235,5 +235,7 @@ def _shop() -> None:
         "hidden_items", sa.Column("item_id", sa.Text, primary_key=True), sqlite_with_rowid=False
     )
     offsets("bias_offsets", "model_key user_key", "bias")
-    offsets("factor_offsets", "model_key user_key part", *(f"f{number}" for number in range(16)))
+    offsets(
+        "factor_offsets", "model_key user_key part", "n2", *(f"f{number}" for number in range(16))
+    )
     op.add_column("user_keys", sa.Column("changed", sa.Integer))

@@ -41,13 +41,6 @@ def folded_factors(model: Factors, ratings: Ratings, user_bias: Floats) -> Float
     return np.divide(pulls, divisors, out=np.zeros_like(pulls), where=divisors != 0)
 
 
-def refolded(model: Factors, before: Ratings, after: Ratings) -> Factors:
-    """The model with its trained users moved by the change in their fold-in."""
-    bias = model.user_bias + user_biases(model, after) - user_biases(model, before)
-    change = folded_factors(model, after, bias) - folded_factors(model, before, model.user_bias)
-    return replace(model, user_bias=bias, user_factors=model.user_factors + change)
-
-
 def latest(ratings: Ratings, depth: int) -> Ratings:
     """The ratings that `shapes.Sequences` reads, each with 1 / k as its value."""
     kept = ratings.select(ratings.first(depth, ratings.stamps))

@@ -61,7 +61,8 @@ def _by_model(
     if subject.is_unknown:
         return []
     in_sql = partial(store.scores.top, model, subject, n, wanted)
-    if model.reads_others:  # which change, and only the file has them
+    moves_factors = "factors" in model.shapes and subject.key and subject.ratings is not None
+    if model.reads_others or moves_factors:  # only the file has what those take
         return in_sql()
     if model.reads_pairs:
         if not (sources := store.scores.slow_sources(model, subject)):

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from recsql.core.ratings import Mask, Ratings
-from recsql.core.residuals import refolded
 from recsql.core.scoring import Scorer
-from recsql.core.shapes import Blend, Factors, Member
+from recsql.core.shapes import Member
 from recsql.fitting.pair_weights import Scope
 from recsql.serving import array_lists
 from recsql.store import Entry, Filter, ModelInfo, Rated, Store, Subject
@@ -33,14 +31,11 @@ class LoadedModel:
 
     def top(self, store: Store, subject: Subject, n: int, wanted: Filter) -> list[Entry]:
         model = store.arrays.for_user(self._key, self._model, subject.key)
-        ratings = stored = self._matrix(store.ratings.of_user(subject.key) if subject.key else [])
-        if subject.ratings is not None:
-            ratings = self._matrix(subject.ratings)
-            model = _refolded(model, stored, ratings) if subject.key else model
+        rated = store.ratings.of_user(subject.key) if subject.ratings is None else subject.ratings
         if (version := store.catalogue.versions()[1]) != self._available[0]:
             self._available = version, array_lists.available(store, self._items)
         allowed = array_lists.allowed(wanted, self._items, self._available[1])
-        scorer, users = Scorer(model, ratings), np.zeros(1, np.int32)
+        scorer, users = Scorer(model, self._matrix(rated)), np.zeros(1, np.int32)
         return array_lists.best(scorer, users, n, allowed, self._items, store.catalogue.titles)[0]
 
     def _matrix(self, rows: Sequence[Rated]) -> Ratings:
@@ -49,11 +44,3 @@ class LoadedModel:
         items = self._items.of_keys(keys.astype(int)) % len(self._items)  # -1 is the spare
         order, users = np.argsort(items), np.zeros(len(items), np.int32)
         return Ratings(users, items[order], values[order], 1, len(self._items), times[order])
-
-
-def _refolded(model: Any, before: Ratings, after: Ratings) -> Any:
-    if isinstance(model, Blend):
-        return replace(
-            model, members=tuple(_refolded(each, before, after) for each in model.members)
-        )
-    return refolded(model, before, after) if isinstance(model, Factors) else model

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Table, func, select
 
-from recsql.core.ratings import Floats, Indices
+from recsql.core.ratings import Floats
 from recsql.core.residuals import folded_factors, user_biases
 from recsql.core.shapes import (
     Affinities,
@@ -210,7 +210,8 @@ class _Writer:
             biases = model.user_bias - user_biases(model, data)
             offsets = model.user_factors - folded_factors(model, data, model.user_bias)
             self.rows(schema.bias_offsets, user_key=users, bias=biases[trained])
-            self.rows(schema.factor_offsets, **_in_parts(offsets[trained], user_key=users))
+            of_users = {"user_key": users, "n2": data.user_counts[trained] ** 2}
+            self.rows(schema.factor_offsets, **_in_parts(offsets[trained], **of_users))
         self.rows(schema.item_factors, **_in_parts(factors, item_key=items))
         self.rows(schema.user_factors, **_in_parts(model.user_factors[trained], user_key=users))
         self.rows(schema.factor_ridges, **_in_parts(model.ridge[None], padding=1))
@@ -230,7 +231,7 @@ class _Writer:
             self.rows(model_users, user_key=keys[late], bias=biases[late], trained=~late[late])
 
 
-def _in_parts(factors: Floats, padding: float = 0, **keys: Indices) -> dict[str, NDArray[Any]]:
+def _in_parts(factors: Floats, padding: float = 0, **keys: Any) -> dict[str, NDArray[Any]]:
     """Columns for a table of factors: any key, the part, and that part's sixteen factors."""
     parts = -(-factors.shape[1] // ROW_FACTORS)
     padded = np.full((len(factors), parts * ROW_FACTORS), float(padding))

@@ -20,8 +20,9 @@ def _table(name: str, key: str, /, **kinds: Any) -> Table:
     return Table(name, metadata, *columns)
 
 
-def _factor_table(name: str, key: str) -> Table:
-    return _table(name, key, **dict.fromkeys(key.split(), Integer), **dict.fromkeys(FACTORS, REAL))
+def _factor_table(name: str, key: str, **kinds: Any) -> Table:
+    keys = dict.fromkeys(key.split(), Integer)
+    return _table(name, key, **keys, **kinds, **dict.fromkeys(FACTORS, REAL))
 
 
 # What users write
@@ -167,7 +168,8 @@ user_factors = _factor_table("user_factors", "model_key user_key part")
 bias_offsets = _table(
     "bias_offsets", "model_key user_key", model_key=Integer, user_key=Integer, bias=REAL
 )
-factor_offsets = _factor_table("factor_offsets", "model_key user_key part")
+# n2 is the square of their number of ratings then.
+factor_offsets = _factor_table("factor_offsets", "model_key user_key part", n2=REAL)
 factor_ridges = _factor_table("factor_ridges", "model_key part")
 factor_spreads = _factor_table("factor_spreads", "model_key part")
 
