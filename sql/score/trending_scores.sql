@@ -1,4 +1,6 @@
 -- One row per request to `trending` and item.
+WITH wanted AS MATERIALIZED (SELECT * FROM trends WHERE 'trending' IN shapes_in_use)
+
 SELECT user_id, model_key, item_key, recent AS score, rating_count AS support
-FROM requests CROSS JOIN trends
+FROM requests CROSS JOIN wanted
 WHERE shape = 'trending';

@@ -4,4 +4,7 @@ SELECT
     item_key,
     (recent + 1 + 1000 / all_recent)
         / (rating_count * all_recent / (SELECT ratings FROM totals) + 1 + 1000 / all_recent) AS lift
-FROM (SELECT trends.*, sum(recent) OVER () AS all_recent FROM timed_log CROSS JOIN trends);
+FROM (
+    SELECT *, sum(recent) OVER () AS all_recent FROM trends
+    WHERE 'affinity' IN shapes_in_use AND EXISTS (SELECT 1 FROM timed_log)
+);
