@@ -21,7 +21,7 @@ class Descriptions:
     """A TF-IDF vector of length 1 for each item, or of length 0 if nothing describes it.
 
     Its terms are the item's tags and title words, each counted once. A term that n of the N
-    described items have weighs log(1 + N / n). A tag is never the same term as a word.
+    described items have weighs 1 + log(N / n). A tag is never the same term as a word.
     """
 
     def __init__(self, titles: Sequence[str | None], item_tags: Indices) -> None:
@@ -34,7 +34,7 @@ class Descriptions:
         self.vectors = vectors = csr_array((np.ones(len(items)), (items, terms)), shape=shape)
         sizes = np.diff(vectors.indptr)
         holders = np.bincount(vectors.indices)[vectors.indices]
-        vectors.data = np.log1p(np.count_nonzero(sizes) / holders)
+        vectors.data = 1 + np.log(np.count_nonzero(sizes) / holders)
         vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), sizes)
 
     def likeness(self, sources: Indices, targets: Indices) -> csr_array:

@@ -53,7 +53,7 @@ def read_items(source: Source, options: ReadOptions) -> ItemsRead:
     pairs = zip(texts[item], texts[title] if title else [], strict=False)
     named = [(item_id, name) for item_id, name in pairs if name]
     titles = dict(named)
-    is_guess = title and not (options.title or names.is_known(title.name) or tag_columns)
+    is_guess = title and options.title is None and not (names.is_known(title.name) or tag_columns)
     if title and is_guess and len(set(named)) > len(titles) * (1 + _MOST_RETITLED):
         tag_columns = [title]  # an item has one title, but many tags
         title, titles = None, {}
@@ -99,7 +99,8 @@ def _availability(cell: object) -> float:
     """1 or 0, or NaN for a blank."""
     if is_empty(cell):
         return math.nan
-    if (stock := number(cell)) is not None:
+    # Only the sign matters, so a comma may as well separate thousands as decimals.
+    if (stock := number(cell.replace(",", "") if isinstance(cell, str) else cell)) is not None:
         return stock if math.isnan(stock) else float(stock > 0)
     word = re.sub(r"^https?://schema\.org/|[\s_-]", "", str(cell).lower())
     if word not in _STATES:

@@ -78,7 +78,8 @@ def _first_full_row(rows: list[Row]) -> int:
 
 def _named_row(rows: list[Row], options: ReadOptions) -> int | None:
     """The position of the row with the most column names, of those above the data."""
-    chosen = (getattr(options, role) for role in (*ROLES, *LOG_ROLES))
+    chosen = [getattr(options, role) for role in (*ROLES, *LOG_ROLES)]
+    chosen += [*options.tags, options.available]
     given = {plain(name) for name in chosen if isinstance(name, str) and not name.isdecimal()}
     width = usual_width(rows)
 
