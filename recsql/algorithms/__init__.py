@@ -11,7 +11,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from recsql.errors import InputError, NotFoundError
-from recsql.fitting.settings import Algorithm, as_text, parse_settings, split_outside_brackets
+from recsql.fitting.settings import (
+    Algorithm,
+    as_text,
+    parse_settings,
+    settings_of,
+    split_outside_brackets,
+)
 from recsql.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -46,6 +52,8 @@ ALGORITHMS: Mapping[str, str] = {
     "ease": "Item-to-item ridge regression, for ranking",
     "als": "Alternating least squares, for likes and counts",
     "bayes-mf": "Bayesian matrix factorization, for predicting ratings",
+    "next-item": "What tends to follow the user's latest items",
+    "buy-again": "The user's own items, by how often and how lately, and some new ones",
 }
 
 _SEEDS = range(2**32)
@@ -154,6 +162,6 @@ def _write_pairs(algorithm: Algorithm, full: bool) -> str:
 
     return ",".join(
         f"{field.name}={write(getattr(algorithm, field.name))}"
-        for field in fields(algorithm)
+        for field in settings_of(algorithm)
         if full or getattr(algorithm, field.name) != field.default
     )

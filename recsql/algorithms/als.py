@@ -12,8 +12,9 @@ from recsql.fitting.fold_in import FactorCount, Learned, ranking_model
 from recsql.fitting.grades import interest
 from recsql.fitting.settings import Count, NonNegative, Positive, Share
 from recsql.fitting.sparse_rows import SparseRows, by_user_and_by_item
+from recsql.fitting.timely import Timely
 from recsql.fitting.vector_math import Singles, add_scaled, dot, inlined
-from recsql.progress import Progress, silent
+from recsql.progress import Progress
 
 _STEPS = 3  # of conjugate gradients; each epoch resumes from the last one's answer
 _GROWTH = 0.35  # without it, each of the most popular items takes a factor for itself
@@ -21,7 +22,7 @@ _MOST_SHRINKAGE = 0.6
 
 
 @dataclass(frozen=True)
-class Als:
+class Als(Timely):
     """Factorize the whole matrix, with unrated pairs as weak zeros (Hu, Koren and Volinsky, 2008).
 
     Minimizes, for each user with n ratings graded g, and likewise for each item,
@@ -40,9 +41,9 @@ class Als:
     lowest_grade: Share = 0.1
 
     @one_blas_thread()
-    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Factors:
+    def learn(self, ratings: Dataset, recency: Floats, seed: int, progress: Progress) -> Factors:
         grading = interest(ratings, self.lowest_grade)
-        grades = grading(ratings.values)
+        grades = grading(ratings.values) * recency
         by_user, by_item = by_user_and_by_item(ratings, grades)
         user_penalties, item_penalties = self._penalties(ratings, grades)
         rng = np.random.default_rng(seed)

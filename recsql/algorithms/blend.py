@@ -31,11 +31,13 @@ class Blend:
 
     It predicts ratings if every member does. Without `weights`, the members are first trained on
     four fifths of the ratings and weighed on the rest; on very little data they weigh the same.
-    A member whose weight is 0 is left out.
+    A member whose weight is 0 is left out. It repeats if it is set to or any member does, and its
+    members then weigh the same unless `weights` says otherwise.
     """
 
     models: tuple[Algorithm, ...] = (Ease(), Als())
     weights: tuple[NonNegative, ...] = ()
+    repeats: bool = False
 
     def __post_init__(self) -> None:
         if not self.models:
@@ -49,18 +51,21 @@ class Blend:
     @one_blas_thread()
     def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> shapes.Blend:
         members = [model.fit(ratings, seed, progress) for model in self.models]
-        predicts = all(member.predicts_ratings for member in members)
-        weights = self.weights or self._fit_weights(ratings, predicts, seed, progress)
+        if self.repeats:
+            members = [replace(member, repeats=True) for member in members]
+        weights = self.weights or self._fit_weights(members, ratings, seed, progress)
         return combine(members, weights, ratings)
 
     def _fit_weights(
-        self, ratings: Dataset, predicts: bool, seed: int, progress: Progress
+        self, whole: list[shapes.Model], ratings: Dataset, seed: int, progress: Progress
     ) -> Sequence[float]:
         even = [1 / len(self.models)] * len(self.models)
-        if len(ratings) < _FEWEST_TO_FIT or len(even) == 1:
+        # A hidden pair is never a repeat, so it cannot tell what repeats are worth.
+        if len(ratings) < _FEWEST_TO_FIT or len(even) == 1 or any(one.repeats for one in whole):
             return even
+        predicts = all(one.predicts_ratings for one in whole)
         hidden = np.random.default_rng(seed).random(len(ratings)) < _HELD_OUT
-        seen, held_out = ratings.select(~hidden), ratings.select(hidden)
+        seen, held_out = ratings.without(hidden), ratings.select(hidden)
         if not predicts:
             held_out = replace(held_out, values=interest(ratings, 0.0)(held_out.values))
         members = [model.fit(seen, seed, progress) for model in self.models]
@@ -102,6 +107,7 @@ def combine(
         weights=tuple(shares),
         intercept=intercept,
         predicts_ratings=predicts,
+        repeats=any(model.repeats for model in models),
     )
 
 

@@ -6,18 +6,20 @@ import numpy as np
 
 from recsql.core.dataset import Dataset
 from recsql.core.parallel import kernel, one_blas_thread
+from recsql.core.ratings import Floats
 from recsql.core.shapes import Factors
 from recsql.fitting.fold_in import FactorCount, ranking_model
 from recsql.fitting.grades import interest
 from recsql.fitting.negative_sampling import Bits, draw, is_rated, rated_bits
 from recsql.fitting.settings import Count, NonNegative, Positive, Share
 from recsql.fitting.sgd import LANE, Cell, Rows, descend, score, sigmoid
+from recsql.fitting.timely import Timely
 from recsql.fitting.vector_math import Singles, inlined
-from recsql.progress import Progress, silent
+from recsql.progress import Progress
 
 
 @dataclass(frozen=True)
-class Bpr:
+class Bpr(Timely):
     """Learn to put a rated item above an unrated one (Rendle et al., 2009).
 
     Maximizes the sum of grade(r(u, i)) * ln sigmoid(score(u, i) - score(u, j)) over the ratings,
@@ -32,8 +34,10 @@ class Bpr:
     regularization: NonNegative = 0.025
     lowest_grade: Share = 0.0
 
+    logarithmic = True
+
     @one_blas_thread()
-    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Factors:
+    def learn(self, ratings: Dataset, recency: Floats, seed: int, progress: Progress) -> Factors:
         rng = np.random.default_rng(seed)
         rows = Rows.random(ratings, self.factors, rng)
         grading, bits = interest(ratings, self.lowest_grade), rated_bits(ratings)
@@ -42,7 +46,8 @@ class Bpr:
         def train_cell(rate: np.float32, seed: int, cell: Cell) -> None:
             _train(rows.users, rows.items, cell, rate, regularization, bits, seed)
 
-        descend(self, ratings, grading(ratings.values), train_cell, rng, progress)
+        grades = grading(ratings.values) * recency / recency.max()  # larger steps would diverge
+        descend(self, ratings, grades, train_cell, rng, progress)
         return ranking_model(ratings, rows.learned(), grading)
 
 

@@ -9,17 +9,19 @@ from scipy.sparse import csr_array
 
 from recsql.core.dataset import Dataset
 from recsql.core.parallel import in_parallel, one_blas_thread
-from recsql.core.ratings import Floats, Indices, Offsets, starts_of
+from recsql.core.ratings import Floats, Indices, starts_of
 from recsql.core.shapes import ItemWeights
 from recsql.fitting.grades import Grade, interest
-from recsql.fitting.matrix_inverse import blocks_of, invert
+from recsql.fitting.matrix_inverse import blocks_of, inverse_gram
 from recsql.fitting.settings import Bounds, Count, Share
+from recsql.fitting.strongest import largest, most_rated
+from recsql.fitting.timely import Timely
 from recsql.fitting.vector_math import Singles
-from recsql.progress import Progress, silent
+from recsql.progress import Progress
 
 
 @dataclass(frozen=True)
-class Ease:
+class Ease(Timely):
     """Predict each item's column of grades from all the other columns (Steck, 2019).
 
     P = inverse(X'X + regularization * I),  w(j, i) = -P[j, i] / P[i, i],  w(i, i) = 0
@@ -37,21 +39,22 @@ class Ease:
     discount: Share = 0.25  # a user with n ratings weighs (n / mean n) ** -discount in X'X
 
     @one_blas_thread()
-    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> ItemWeights:
+    def learn(
+        self, ratings: Dataset, recency: Floats, seed: int, progress: Progress
+    ) -> ItemWeights:
         grading = interest(ratings, self.lowest_grade)
-        by_count = np.argsort(-ratings.item_counts, kind="stable")[: self.max_items]
-        items = np.sort(by_count[ratings.item_counts[by_count] > 0]).astype(np.int32)
+        items = most_rated(ratings, self.max_items)
         active = np.flatnonzero(ratings.user_counts)
         weights = (
             ratings.user_counts[ratings.users] * len(active) / len(ratings)
         ) ** -self.discount
-        grades = (grading(ratings.values) * np.sqrt(weights)).astype(np.float32)
+        grades = (grading(ratings.values) * recency * np.sqrt(weights)).astype(np.float32)
         rows_of, diagonal = self._inverse(ratings.matrix(grades)[active][:, items], progress)
 
         def strongest(rows: slice) -> tuple[Indices, Indices, Floats]:
             block = rows_of(rows) / -diagonal
             np.fill_diagonal(block[:, rows], 0)
-            sources, targets = _largest(np.abs(block), self.k)
+            sources, targets = largest(np.abs(block), self.k)
             return items[rows][sources], items[targets], block[sources, targets].astype(np.float64)
 
         parts = in_parallel(strongest, blocks_of(len(items)))
@@ -71,31 +74,10 @@ class Ease:
         """A multiple of P: a way to get some of its rows, right but for the diagonal, and that."""
         by_item = x.T.tocsr()
         if x.shape[1] <= 1.5 * x.shape[0]:
-            inverse = self._inverse_gram(by_item, x, progress)
+            inverse = inverse_gram(by_item, x, self.regularization, progress)
             return inverse.__getitem__, inverse.diagonal()
         # With few users the smaller inverse will do: P is a multiple of I - X' inv(XX' + λI) X.
-        solved = by_item @ self._inverse_gram(x, by_item, progress)
+        solved = by_item @ inverse_gram(x, by_item, self.regularization, progress)
         diagonal = 1 - by_item.multiply(solved).sum(axis=1)
         solved = np.ascontiguousarray(-solved.T)
         return lambda rows: by_item[rows] @ solved, diagonal
-
-    def _inverse_gram(self, rows: csr_array, transposed: csr_array, progress: Progress) -> Singles:
-        gram = np.empty((rows.shape[0],) * 2, np.float32)
-
-        def fill(block: slice) -> int:
-            (rows[block] @ transposed).toarray(out=gram[block])
-            return block.stop
-
-        for done in in_parallel(fill, blocks_of(len(gram))):
-            progress("Comparing", done, len(gram))
-        np.fill_diagonal(gram, gram.diagonal() + self.regularization)
-        invert(gram, progress)
-        return gram
-
-
-def _largest(sizes: Singles, k: int) -> tuple[Offsets, Offsets]:
-    """The places of the k largest in each row, in order, leaving out zeros."""
-    cut = max(sizes.shape[1] - k, 0)
-    columns = np.sort(np.argpartition(sizes, cut, axis=1)[:, cut:], axis=1)
-    rows, places = np.nonzero(np.take_along_axis(sizes, columns, axis=1))
-    return rows, columns[rows, places]

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from recsql.algorithms.bias import Bias
 from recsql.core.dataset import Dataset
+from recsql.core.ratings import Floats
 from recsql.core.shapes import ItemWeights
 from recsql.fitting.knn import Knn
-from recsql.progress import Progress, silent
+from recsql.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class ItemKnn(Knn):
     item that is no neighbor of anything the user rated has no score.
     """
 
-    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> ItemWeights:
+    def learn(
+        self, ratings: Dataset, recency: Floats, seed: int, progress: Progress
+    ) -> ItemWeights:
         base = Bias().fit(ratings)
-        return ItemWeights(**self.weights(ratings, "items", "adjusted-cosine", base, progress))
+        return ItemWeights(
+            **self.weights(ratings, recency, "items", "adjusted-cosine", base, progress)
+        )

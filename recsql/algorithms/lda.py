@@ -8,20 +8,22 @@ from scipy.special import digamma
 
 from recsql.core.dataset import Dataset
 from recsql.core.parallel import one_blas_thread
+from recsql.core.ratings import Floats
 from recsql.core.shapes import Factors
 from recsql.fitting.em import expected_counts, normalized
 from recsql.fitting.fold_in import FactorCount, Learned, ranking_model
 from recsql.fitting.grades import interest
 from recsql.fitting.settings import Bounds, Count, Share
 from recsql.fitting.sparse_rows import by_user_and_by_item
+from recsql.fitting.timely import Timely
 from recsql.fitting.vector_math import Singles
-from recsql.progress import Progress, silent
+from recsql.progress import Progress
 
 Prior = Annotated[float, Bounds(0.05, 1000)]  # any smaller underflows in 32 bits
 
 
 @dataclass(frozen=True)
-class Lda:
+class Lda(Timely):
     """Find topics, with users as documents and items as words (Blei, Ng and Jordan, 2003).
 
     score(u, i) = sum over topics z of P(z | u) * P(i | z)
@@ -37,10 +39,10 @@ class Lda:
     lowest_grade: Share = 0.0
 
     @one_blas_thread()
-    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Factors:
+    def learn(self, ratings: Dataset, recency: Floats, seed: int, progress: Progress) -> Factors:
         rng = np.random.default_rng(seed)
         grading = interest(ratings, self.lowest_grade)
-        grades = grading(ratings.values)
+        grades = grading(ratings.values) * recency
         by_user, by_item = by_user_and_by_item(ratings, grades / grades.mean())
         users = np.ones((ratings.n_users, self.factors), np.float32)
         items = 1 + rng.random((ratings.n_items, self.factors), np.float32)

@@ -7,21 +7,22 @@ import numpy as np
 
 from recsql.core.dataset import Dataset
 from recsql.core.parallel import kernel, one_blas_thread
-from recsql.core.ratings import Indices
+from recsql.core.ratings import Floats, Indices
 from recsql.core.shapes import Factors
 from recsql.fitting.fold_in import FactorCount, ranking_model
 from recsql.fitting.grades import interest
 from recsql.fitting.negative_sampling import Bits, draw, is_rated, rated_bits
 from recsql.fitting.settings import Bounds, Count, NonNegative, Positive
 from recsql.fitting.sgd import Cell, Rows, descend, nudge, score
+from recsql.fitting.timely import Timely
 from recsql.fitting.vector_math import Singles, inlined
-from recsql.progress import Progress, silent
+from recsql.progress import Progress
 
 _LIST = 8  # ratings; all of a list's steps follow from one softmax, so a long list overshoots
 
 
 @dataclass(frozen=True)
-class Listrank:
+class Listrank(Timely):
     """Learn the order of whole lists, after ListRank-MF (Shi, Larson and Hanjalic, 2010).
 
     Minimizes the cross-entropy between the softmax of a user's ratings and the softmax of their
@@ -39,12 +40,14 @@ class Listrank:
     negatives: Annotated[int, Bounds(0, 100)] = 4  # unrated items in a list, for each rated one
     sharpness: Annotated[float, Bounds(0, 20)] = 2.0
 
+    logarithmic = True
+
     @one_blas_thread()
-    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Factors:
+    def learn(self, ratings: Dataset, recency: Floats, seed: int, progress: Progress) -> Factors:
         rng = np.random.default_rng(seed)
         rows = Rows.random(ratings, self.factors, rng)
         grading, bits = interest(ratings, 0.0), rated_bits(ratings)
-        targets = np.exp(self.sharpness * grading(ratings.values))
+        targets = np.exp(self.sharpness * grading(ratings.values)) * recency
         regularization = np.float32(self.regularization)
 
         def train_cell(rate: np.float32, seed: int, cell: Cell) -> None:

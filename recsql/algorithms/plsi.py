@@ -8,19 +8,21 @@ from scipy.sparse import csr_array
 
 from recsql.core.dataset import Dataset
 from recsql.core.parallel import one_blas_thread
+from recsql.core.ratings import Floats
 from recsql.core.shapes import Factors
 from recsql.fitting.em import expected_counts, normalized
 from recsql.fitting.fold_in import FactorCount, Learned, ranking_model, rating_model
 from recsql.fitting.grades import interest, level_means, levels_of
 from recsql.fitting.settings import Bounds, Count, Share
 from recsql.fitting.sparse_rows import by_user_and_by_item
-from recsql.progress import Progress, silent
+from recsql.fitting.timely import Timely
+from recsql.progress import Progress
 
 _LEVELS = 10
 
 
 @dataclass(frozen=True)
-class Plsi:
+class Plsi(Timely):
     """Explain each rating by one of a few latent classes of taste (Hofmann, 2004).
 
     P(i, r | u) = sum over classes z of P(z | u) * P(i | z) * P(r | i, z)
@@ -38,7 +40,7 @@ class Plsi:
     lowest_grade: Share = 0.0  # for ranking
 
     @one_blas_thread()
-    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Factors:
+    def learn(self, ratings: Dataset, recency: Floats, seed: int, progress: Progress) -> Factors:
         ranks = self.mode == "ranking"
         grading = interest(ratings, self.lowest_grade if ranks else 1.0)
         # A word is an item together with a level that someone gave it.
@@ -46,7 +48,7 @@ class Plsi:
         codes, words = np.unique(ratings.items * np.int64(_LEVELS) + levels, return_inverse=True)
         item_of, level_of = np.divmod(codes, _LEVELS)
         corpus = replace(ratings, items=words.astype(np.int32), n_items=len(codes))
-        by_user, by_word = by_user_and_by_item(corpus, grading(ratings.values))
+        by_user, by_word = by_user_and_by_item(corpus, grading(ratings.values) * recency)
         to_items = csr_array(
             (np.ones(len(codes), np.float32), (item_of, np.arange(len(codes)))),
             shape=(ratings.n_items, len(codes)),

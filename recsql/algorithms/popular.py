@@ -1,6 +1,6 @@
 """The ranking baseline, and the list for users about whom nothing is known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +19,8 @@ class Popular:
     Trains on all rated items, whatever the rating. An item that nobody rated has no score.
     """
 
+    repeats: bool = False
+
     def fit(self, ratings: Ratings, seed: int = 0, progress: Progress = silent) -> Factors:
         counts = np.where(ratings.item_counts > 0, ratings.item_counts, np.nan)
-        return baseline(ratings, counts, predicts_ratings=False)
+        return replace(baseline(ratings, counts, predicts_ratings=False), repeats=self.repeats)

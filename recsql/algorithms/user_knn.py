@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from recsql.algorithms.user_mean import UserMean
 from recsql.core.dataset import Dataset
+from recsql.core.ratings import Floats
 from recsql.core.shapes import UserWeights
 from recsql.fitting.knn import Knn
 from recsql.fitting.settings import Count, NonNegative
-from recsql.progress import Progress, silent
+from recsql.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class UserKnn(Knn):
     k: Count = 100
     base_weight: NonNegative = 0.6
 
-    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> UserWeights:
+    def learn(
+        self, ratings: Dataset, recency: Floats, seed: int, progress: Progress
+    ) -> UserWeights:
         base = UserMean().fit(ratings)
-        return UserWeights(**self.weights(ratings, "users", "pearson", base, progress))
+        return UserWeights(**self.weights(ratings, recency, "users", "pearson", base, progress))

@@ -71,7 +71,7 @@ class Ratings:
 
     def first(self, count: int, *keys: Floats) -> Mask:
         """Each user's first `count` ratings by the keys, highest first and NaN last, then item."""
-        order = np.lexsort([*(-key for key in reversed(keys)), self.users])
+        order = np.lexsort([*np.negative(keys[::-1]), self.users])
         first = np.zeros(len(self), bool)
         first[order] = np.arange(len(self)) - self.starts[self.users] < count
         return first

@@ -35,7 +35,11 @@ def activity(ratings: Ratings) -> Activity:
     logged = Activity(log.users[positive], log.items[positive], log.times[positive])
     if ratings.totalled:
         return logged
-    return Activity._make(np.append(*columns) for columns in zip(logged, rated, strict=True))
+    return Activity(
+        np.append(logged.users, rated.users),
+        np.append(logged.items, rated.items),
+        np.append(logged.times, rated.times),
+    )
 
 
 def horizon() -> float:

@@ -1,24 +1,26 @@
 """Trains algorithms on the same splits and measures each in every way."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from numbers import Real
 from time import perf_counter
 from typing import Any, get_args
 
 import numpy as np
 
-from recsql.algorithms import Algorithm, train
+from recsql.algorithms import Algorithm, build, train
 from recsql.core.dataset import Dataset
-from recsql.core.ratings import Mask
 from recsql.core.scoring import Scorer
 from recsql.core.shapes import Model
+from recsql.core.trend import now
 from recsql.errors import InputError, RecsqlError
+from recsql.evaluation.close_ups import examples, weeks
+from recsql.evaluation.plan import DEFAULT_FOLDS, Plan
 from recsql.evaluation.prediction import correlations, coverage_of_all, errors
 from recsql.evaluation.ranking import Judged
 from recsql.evaluation.results import Evaluation, Gain, Liked
 from recsql.evaluation.roc import roc
-from recsql.evaluation.splits import Split, held_out
+from recsql.evaluation.splits import Split
 from recsql.evaluation.variety import variety
 from recsql.progress import Progress, silent
 from recsql.remedies import option
@@ -26,42 +28,59 @@ from recsql.remedies import option
 _LONGEST_LIST = 1000
 
 
+def baselines(ratings: Dataset, repeats: bool = False) -> dict[str, Algorithm]:
+    """What any model has to beat on this data, by name."""
+    lists = ["popular"] if now(ratings) is None else ["popular", "trending"]
+    return {name: build(name, {"repeats": repeats}) for name in lists} | {"bias": build("bias")}
+
+
 def evaluate(
     algorithms: Mapping[str, Algorithm],
     ratings: Dataset,
     *,
-    test: Mask | None = None,
-    folds: int | None = None,
-    holdout: float | None = None,
-    by_time: bool = False,
     k: int = 10,
     liked: Liked | None = None,
     gain: Gain = "binary",
     seed: int = 0,
     progress: Progress = silent,
+    **split_options: Any,
 ) -> list[Evaluation]:
-    """An evaluation for each named algorithm, in order.
+    """An evaluation for each named algorithm, in order. `split_options` are the fields of `Plan`.
 
-    The test part is the ratings that `test` marks, each of some `folds` (five by default), a
-    `holdout` share of each user's ratings or, with `by_time`, that share of the latest ratings.
+    Where the default split follows time, the errors of predicted stars come from random folds.
     """
     check_measures(k, liked, gain)
-    tests = held_out(ratings, test=test, folds=folds, holdout=holdout, by_time=by_time, seed=seed)
+    asked = Plan(**split_options)
+    plan = asked.settled(ratings, "ranking", liked, seed)
     found: dict[str, list[dict[str, Any]]] = {name: [] for name in algorithms}
-    steps = len(tests) * len(algorithms)
-    for fold, mask in enumerate(tests):
-        split = Split.of(ratings, mask, liked)
-        for done, (name, algorithm) in enumerate(algorithms.items(), fold * len(algorithms)):
-            progress("Evaluating", done, steps)
-            start = perf_counter()
-            try:
-                model = train(algorithm, split.train, seed, progress)
-            except RecsqlError as error:
-                raise type(error)(f"Cannot evaluate {name}. {error}") from error
-            timing = {"fit_seconds": perf_counter() - start}
-            found[name].append(timing | measure(model, split, k, gain))
-    progress("Evaluating", steps, steps)
-    return [Evaluation.of(name, k, figures) for name, figures in found.items()]
+
+    def trained(names: list[str], plan: Plan) -> Iterator[tuple[str, Split, Model, float]]:
+        steps = plan.rounds * len(names)
+        for fold, split in enumerate(plan.splits(ratings, liked, seed)):
+            for done, name in enumerate(names, fold * len(names)):
+                progress("Evaluating", done, steps)
+                start = perf_counter()
+                try:
+                    model = train(algorithms[name], split.train, seed, progress)
+                except RecsqlError as error:
+                    raise type(error)(f"Cannot evaluate {name}. {error}") from error
+                yield name, split, model, perf_counter() - start
+        progress("Evaluating", steps, steps)
+
+    description = ""
+    for name, split, model, seconds in trained([*algorithms], plan):
+        found[name].append({"fit_seconds": seconds} | measure(model, split, k, gain))
+        description = split.description
+    predictors = [name for name in algorithms if "rmse" in found[name][0]]
+    if predictors and asked.is_default and plan.follows_time and not ratings.totalled:
+        for name in predictors:
+            del found[name][0]["rmse"], found[name][0]["mae"]
+        for name, split, model, _ in trained(
+            predictors, Plan(folds=min(DEFAULT_FOLDS, len(ratings)))
+        ):
+            found[name].append(errors(Scorer(model, split.train), split))
+        description += f"; for rating errors, {split.description}"
+    return [Evaluation.of(name, k, description, figures) for name, figures in found.items()]
 
 
 def measure(model: Model, split: Split, k: int, gain: Gain) -> dict[str, Any]:
@@ -84,6 +103,7 @@ def measure(model: Model, split: Split, k: int, gain: Gain) -> dict[str, Any]:
         figures |= judged.discounted_gain(gain) | judged.hit_rates() | judged.confusion()
         figures |= judged.curves() | roc(scorer, split, scores)
         figures |= variety(split, judged.lists)
+        figures |= {"weeks": weeks(judged), "examples": examples(judged)}
     return figures
 
 

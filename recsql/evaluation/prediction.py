@@ -12,14 +12,19 @@ from recsql.evaluation.splits import Split
 
 
 def errors(scorer: Scorer, split: Split, scores: Floats | None = None) -> dict[str, float]:
-    """`mae` and `rmse` on the test pairs, with `bias` standing in for NaN."""
+    """`mae` and `rmse` on the test pairs."""
+    found = misses(scorer, split, scores)
+    return {"mae": np.abs(found).mean(), "rmse": np.sqrt(np.mean(found**2))}
+
+
+def misses(scorer: Scorer, split: Split, scores: Floats | None = None) -> Floats:
+    """Each test pair's prediction less its rating, with `bias` standing in for NaN."""
     train, test = split.train, split.test
     predicted = scorer.predictions(test.users, test.items, scores).copy()
     if (missing := np.isnan(predicted)).any():
         stand_in = Scorer(Bias().fit(train), train)
         predicted[missing] = stand_in.pairs(test.users[missing], test.items[missing])
-    misses = np.clip(predicted, train.values.min(), train.values.max()) - test.values
-    return {"mae": np.abs(misses).mean(), "rmse": np.sqrt(np.mean(misses**2))}
+    return np.clip(predicted, train.values.min(), train.values.max()) - test.values
 
 
 def correlations(split: Split, scores: Floats) -> dict[str, float]:

@@ -28,12 +28,20 @@ class Judged:
     def of(cls, scorer: Scorer, split: Split, k: int, users: Mask) -> Judged:
         """Judge the lists of those `users` who have a training rating."""
         lists = scorer.lists(np.flatnonzero(users & split.warm), k, split.candidates)
+        return cls.marking(lists, split, k)
+
+    @classmethod
+    def marking(cls, lists: Lists, split: Split, k: int) -> Judged:
         place, found = split.test.find(lists.users, lists.items)
         ratings = np.where(found, split.test.values[place], np.nan)
         return cls(split, k, lists, ratings, found & split.is_relevant[place])
 
     def discounted_gain(self, gain: Gain) -> dict[str, float]:
         """`dcg` and `ndcg`."""
+        return {key: values.mean() for key, values in self.user_gains(gain).items()}
+
+    def user_gains(self, gain: Gain) -> dict[str, Floats]:
+        """The same for each counted user."""
         relevant = self.split.relevant
         gains, best_gains = np.ones(self.hits.sum()), np.ones(len(relevant))
         if gain == "rating":
@@ -48,7 +56,7 @@ class Judged:
         best_ranks = _places(relevant.users)
         best_gains = np.where(best_ranks <= self.k, best_gains / np.log2(best_ranks + 1), 0)
         ideal = np.bincount(relevant.users, best_gains)[np.unique(relevant.users)]
-        return {"dcg": dcg.mean(), "ndcg": (dcg / np.where(ideal > 0, ideal, 1)).mean()}
+        return {"dcg": dcg, "ndcg": dcg / np.where(ideal > 0, ideal, 1)}
 
     def hit_rates(self) -> dict[str, float]:
         """`precision`, `recall`, `f1`, `map` and `mrr`."""
@@ -67,9 +75,12 @@ class Judged:
         """`tp`, `fp`, `fn` and `tn`. A relevant item that could not be listed is missed too."""
         split = self.split
         tp = int(self.hits.sum())
-        fp = int(split.counted[self.lists.users].sum()) - tp
-        unwanted = int(irrelevant_candidates(split)[split.counted].sum())
-        return {"tp": tp, "fp": fp, "fn": len(split.relevant) - tp, "tn": unwanted - fp}
+        missed = split.counted[self.lists.users] & ~self.hits
+        fp = int(missed.sum())
+        if not split.repeats:  # a model that repeats then lists items that are no candidates
+            missed &= ~split.train.find(self.lists.users, self.lists.items)[1]
+        tn = int(irrelevant_candidates(split)[split.counted].sum() - missed.sum())
+        return {"tp": tp, "fp": fp, "fn": len(split.relevant) - tp, "tn": tn}
 
     def fallout(self) -> float:
         """The share of list places taken by items that the user is known not to like."""
@@ -97,7 +108,8 @@ def irrelevant_candidates(split: Split) -> Offsets:
     """How many of each user's candidates are not relevant."""
     relevant = split.relevant
     wanted = np.bincount(relevant.users[split.candidates[relevant.items]], None, relevant.n_users)
-    return np.count_nonzero(split.candidates) - split.train.user_counts - wanted
+    owned = 0 if split.repeats else split.train.user_counts
+    return np.count_nonzero(split.candidates) - owned - wanted
 
 
 def _places(users: Indices) -> Offsets:

@@ -6,9 +6,10 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, median_low, stdev
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Liked = float | Literal["any"]
+Goal = Literal["ranking", "rating"]
 Gain = Literal["binary", "rating"]
 
 METRICS: Mapping[str, str] = {
@@ -40,6 +41,23 @@ METRICS: Mapping[str, str] = {
 }
 
 _CURVES = ("roc_curve", "precision_curve", "recall_curve")
+
+
+class Week(NamedTuple):
+    """How the lists made at a cut did in one week after it, or in several of a long period."""
+
+    start: float  # Unix seconds
+    users: int
+    ndcg: float
+
+
+class Example(NamedTuple):
+    """One user's list beside what they did, as user and item numbers."""
+
+    user: int
+    history: tuple[int, ...]  # in training, the latest first
+    relevant: tuple[int, ...]
+    listed: tuple[int, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,14 +92,17 @@ class Evaluation:
     fit_seconds: float
     liked: Liked
     k: int
-    folds: int
+    folds: int  # on which lists were judged
+    split: str  # what was hidden, in words
     spread: Mapping[str, float]  # standard deviation of each metric that two folds define
     roc_curve: tuple[float, ...] = field(repr=False)  # at roc.FALSE_POSITIVE_RATES
     precision_curve: tuple[float, ...] = field(repr=False)  # of the top 1, 2, ... k
     recall_curve: tuple[float, ...] = field(repr=False)
+    weeks: tuple[Week, ...] = field(repr=False)  # only of a split by date
+    examples: tuple[Example, ...] = field(repr=False)  # the same users for every model
 
     @classmethod
-    def of(cls, model: str, k: int, folds: Sequence[Mapping[str, Any]]) -> Evaluation:
+    def of(cls, model: str, k: int, split: str, folds: Sequence[Mapping[str, Any]]) -> Evaluation:
         """Sum up each fold's figures. A fold leaves out those that it does not define."""
 
         def each(key: str) -> list[Any]:
@@ -98,7 +119,10 @@ class Evaluation:
             fit_seconds=fmean(each("fit_seconds")),
             liked=median_low(each("liked")),
             k=k,
-            folds=len(folds),
+            folds=len(each("users")),
+            split=split,
+            weeks=folds[0].get("weeks", ()),
+            examples=folds[0].get("examples", ()),
             spread={key: stdev(xs) for key, xs in metrics.items() if len(xs) > 1},
             **figures,
         )
@@ -107,4 +131,4 @@ class Evaluation:
         """Everything but the curves, flat. The spread of `rmse` is `rmse_sd`, and so on."""
         keys = ("model", *METRICS, "users", "cold_users", "fit_seconds", "liked", "k", "folds")
         spread = {f"{key}_sd": self.spread.get(key) for key in METRICS}
-        return {key: getattr(self, key) for key in keys} | spread
+        return {key: getattr(self, key) for key in (*keys, "split")} | spread

@@ -28,11 +28,21 @@ def roc(scorer: Scorer, split: Split, scores: Floats) -> dict[str, Any]:
     if not keep.any():
         return {}
     wanted = test.select(keep)
-    scored = ~np.isnan(scores[keep]) & split.warm[wanted.users]
+    barred = split.train.select(
+        np.full(len(split.train), not (split.repeats and scorer.model.repeats))
+    )
+    listable = ~barred.find(wanted.users, wanted.items)[1]
+    known = grouped(
+        np.append(barred.users, wanted.users[listable]),
+        np.append(barred.items, wanted.items[listable]),
+        np.zeros(len(barred) + listable.sum()),
+        test.n_users,
+    )
+    scored = ~np.isnan(scores[keep]) & split.warm[wanted.users] & listable
     keys = np.where(scored, np.rint(scores[keep] * PLACES), -np.inf)
     order = np.lexsort((keys, wanted.users))
     above, level = _standings(
-        scorer, split, wanted, Sparse(wanted.starts, wanted.items[order], keys[order])
+        scorer, split, wanted, Sparse(wanted.starts, wanted.items[order], keys[order]), known
     )
     level = np.where(scored[order], level, others[wanted.users])
 
@@ -44,16 +54,16 @@ def roc(scorer: Scorer, split: Split, scores: Floats) -> dict[str, Any]:
     return {"auc": weights @ (1 - (first + last) / 2), "roc_curve": np.array(curve)}
 
 
-def _standings(scorer: Scorer, split: Split, wanted: Ratings, keys: Sparse) -> Offsets:
+def _standings(
+    scorer: Scorer, split: Split, wanted: Ratings, keys: Sparse, known: Sparse
+) -> Offsets:
     """For each key, how many irrelevant candidates score above it, and how many at least as high.
 
-    A row of `keys` holds a user's relevant items and their rounded scores, ascending.
+    A row of `keys` holds a user's relevant items and their rounded scores, ascending. A row of
+    `known` holds those items and any others that the user's list passes over.
     """
     train, shape = split.train, scorer.shape
     users = np.flatnonzero((wanted.user_counts > 0) & split.warm).astype(np.int32)
-    known_users = np.concatenate([train.users, wanted.users])
-    known_items = np.concatenate([train.items, wanted.items])
-    known = grouped(known_users, known_items, np.zeros(len(known_items)), train.n_users)
     if isinstance(shape, BaselineScorer):
         return _shared_standings(shape.model.item_bias, split, wanted.users, keys, known)
     counts = np.zeros((2, len(wanted)), np.int64)

@@ -1,21 +1,19 @@
-"""Ways to divide ratings into a part to train on and a part to test on."""
+"""Ways to divide a dataset into a part to train on and a part to test on."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from recsql.algorithms import check_seed
 from recsql.core.dataset import Dataset
-from recsql.core.ratings import Mask, Ratings
+from recsql.core.log import Log
+from recsql.core.ratings import Floats, Indices, Mask, Ratings
+from recsql.core.trend import Activity, activity
 from recsql.errors import InputError
 from recsql.evaluation.results import Liked
 from recsql.remedies import option
-
-DEFAULT_FOLDS = 5
-DEFAULT_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +23,25 @@ class Split:
     train: Dataset
     test: Ratings
     liked: Liked  # the least rating that makes a test item relevant
+    repeats: bool = False  # whether a user's training items can be test items too
+    cut: float | None = None  # the time that divides the parts, if one does
+    description: str = "the given ratings"  # of the test part
 
     @classmethod
     def of(cls, ratings: Dataset, test: Mask, liked: Liked | None = None) -> Split:
-        """Hold out the ratings that `test` marks. By default `liked` follows the training scale."""
-        if test.all() or not test.any():
-            raise InputError(
-                f"The split leaves no ratings to {'train' if test.any() else 'test'} on. "
-                "Import more ratings or choose another split."
-            )
-        train = ratings.select(~test)
-        return cls(train, ratings.select(test), default_liked(train) if liked is None else liked)
+        """Hold out the ratings that `test` marks, and the events behind them."""
+        return cls.between(ratings.without(test), ratings.select(test), liked)
+
+    @classmethod
+    def between(
+        cls, train: Dataset, test: Ratings, liked: Liked | None = None, repeats: bool = False
+    ) -> Split:
+        """By default `liked` follows the training scale."""
+        if not len(train):
+            return cls(train, test, "any")
+        if not repeats:
+            test = test.select(~train.find(test.users, test.items)[1])
+        return cls(train, test, default_liked(train) if liked is None else liked, repeats)
 
     @cached_property
     def is_relevant(self) -> Mask:
@@ -72,38 +78,6 @@ def default_liked(ratings: Dataset) -> Liked:
     return float(levels[min(max(level, 1), len(levels) - 1)])
 
 
-def held_out(
-    ratings: Ratings,
-    *,
-    test: Mask | None = None,
-    folds: int | None = None,
-    holdout: float | None = None,
-    by_time: bool = False,
-    seed: int = 0,
-) -> list[Mask]:
-    """The test ratings of each round of an evaluation. With no option, five folds."""
-    ways = {
-        "test": test is not None,
-        "folds": folds is not None,
-        "by_time" if by_time else "holdout": by_time or holdout is not None,
-    }
-    chosen = [option(name) for name, given in ways.items() if given]
-    if len(chosen) > 1:
-        raise InputError(f"{' and '.join(chosen)} are different ways to split. Give one of them.")
-    if holdout is not None and not 0 < holdout < 1:
-        raise InputError(f"{option('holdout', holdout)} is not a share. Give one between 0 and 1.")
-    check_seed(seed)
-    if not len(ratings):
-        raise InputError("There are no ratings to evaluate on. Import some first.")
-    if test is not None:
-        return [test]
-    if by_time:
-        return [latest(ratings, holdout or DEFAULT_SHARE)]
-    if holdout is not None:
-        return [per_user(ratings, holdout, seed)]
-    return k_fold(ratings, DEFAULT_FOLDS if folds is None else folds, seed)
-
-
 def k_fold(ratings: Ratings, folds: int, seed: int) -> list[Mask]:
     """Deal the ratings at random into folds of equal size."""
     if not 2 <= folds <= min(len(ratings), 100):
@@ -128,14 +102,52 @@ def per_user(ratings: Ratings, share: float, seed: int) -> Mask:
     return test
 
 
-def latest(ratings: Ratings, share: float) -> Mask:
-    """The latest share of the dated ratings. Ratings made at the same instant stay together."""
-    times = np.empty(0) if ratings.times is None else ratings.times
+def history(ratings: Dataset) -> Activity:
+    """The rows that a split by time divides: the activity behind totals, or the stars."""
+    return activity(ratings if ratings.totalled else replace(ratings, log=Log.empty()))
+
+
+def cut_for(ratings: Dataset, share: float) -> float | None:
+    """The time at which the latest share of the history begins. None unless times differ."""
+    times = history(ratings).times
     dated = np.sort(times[~np.isnan(times)])
     if not len(dated) or dated[0] == dated[-1]:
-        raise InputError(
-            f"{option('by_time', True)} needs ratings made at different times. "
-            f"Import them with a time column, or use {option('folds', DEFAULT_FOLDS)}."
-        )
-    cut = dated[-max(round(len(dated) * share), 1)]
-    return times > cut if cut == dated[0] else times >= cut
+        return None
+    return float(max(dated[-max(round(len(dated) * share), 1)], dated[dated > dated[0]][0]))
+
+
+def at_cut(ratings: Dataset, cut: float, liked: Liked | None, repeats: bool) -> Split:
+    """Test on all from `cut` on."""
+    return replace(_at(ratings, np.full(ratings.n_users + 1, cut), liked, repeats), cut=cut)
+
+
+def at_last_step(ratings: Dataset, liked: Liked | None, repeats: bool) -> Split:
+    """Test on what each user did at their latest instant, if they did anything before it."""
+    users, _, times = history(ratings)
+    last = np.full(ratings.n_users + 1, np.nan)
+    np.fmax.at(last, users, times)
+    has_earlier = np.zeros(len(last), bool)
+    has_earlier[users[times != last[users]]] = True
+    has_earlier[-1] = False
+    return _at(ratings, np.where(has_earlier, last, np.inf), liked, repeats)
+
+
+def _at(ratings: Dataset, cuts: Floats, liked: Liked | None, repeats: bool) -> Split:
+    """Cut each user's history at their time in `cuts`, whose last entry is the guests'.
+
+    A log is cut and then totalled, so that an item bought on both sides is on both. What has no
+    time is trained on. A user with no training rating is not tested.
+    """
+
+    def late(users: Indices, times: Floats) -> Mask:
+        return times >= cuts[users]
+
+    log, hidden = ratings.log, late(ratings.log.users, ratings.log.times)
+    if ratings.totalled:
+        train = ratings.totalling(log.select(~hidden))
+        test = ratings.totalling(log.select(hidden & (log.worth > 0)))
+    else:
+        stars = late(ratings.users, ratings.stamps)
+        train = replace(ratings.select(~stars), log=log.select(~hidden))
+        test = replace(ratings.select(stars), log=Log.empty())
+    return Split.between(train, test.select(train.user_counts[test.users] > 0), liked, repeats)

@@ -8,22 +8,21 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
-from recsql.algorithms import Algorithm, build, check_seed, name_of, spec_of, train
+from recsql.algorithms import Algorithm, build, name_of, spec_of, train
 from recsql.algorithms.blend import Blend, combine, fitted_weights
 from recsql.core.dataset import Dataset
-from recsql.core.ratings import Mask
 from recsql.core.shapes import Model
 from recsql.errors import InputError, RecsqlError
 from recsql.evaluation import tune_space as space
-from recsql.evaluation.compare import check_measures
-from recsql.evaluation.objectives import ndcg, rmse
-from recsql.evaluation.results import Liked
+from recsql.evaluation.compare import baselines, check_measures
+from recsql.evaluation.objectives import Estimate, estimate_ndcg, estimate_rmse
+from recsql.evaluation.plan import Plan
+from recsql.evaluation.results import Goal, Liked
 from recsql.evaluation.splits import Split, default_liked
-from recsql.evaluation.tune_space import Goal
 from recsql.fitting.grades import are_counts
 from recsql.progress import Progress, silent
 from recsql.remedies import option
@@ -41,6 +40,8 @@ class Trial:
     value: float | None
     seconds: float
     error: str | None
+    standard_error: float | None = None  # of the value, had other users or ratings been judged
+    baseline: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +50,13 @@ class Tuning:
 
     leaderboard: list[Trial]
     winner: Algorithm
-    validation: Mask  # the ratings held out; on small data, those of the first of several rounds
+    validation: Split  # the first, if there were several rounds
     liked: Liked
+
+    @property
+    def split(self) -> str:
+        """What was hidden, in words."""
+        return self.validation.description
 
 
 def tune(
@@ -62,55 +68,61 @@ def tune(
     liked: Liked | None = None,
     seed: int = 0,
     progress: Progress = silent,
+    **split_options: Any,
 ) -> Tuning:
     """Find the algorithm with the best nDCG at k, or for `rating` the lowest RMSE.
 
-    At most `trials` models are trained besides the two baselines; blends of them come on top.
+    At most `trials` models are trained besides the baselines; blends of them come on top.
     On counts, such as plays, every held-out item is liked unless `liked` says otherwise.
+    `split_options` are the fields of `Plan`.
     """
     if goal not in get_args(Goal):
         raise InputError(f"{option('goal', goal)} is not a goal. Give ranking or rating.")
     if trials is not None and trials < 1:
         raise InputError(f"{option('trials', trials)} would try nothing. Give 1 or more.")
     check_measures(k, liked, "binary")
-    check_seed(seed)
-    if not len(ratings):
-        raise InputError("There are no ratings to tune on. Import some first.")
-    masks = [mask for mask in space.validation_masks(ratings, goal, seed) if mask.any()]
-    if not masks:
-        raise InputError("Users have too few ratings to hold any out. Import more ratings.")
+    plan = Plan(**split_options).settled(ratings, goal, liked, seed)
     if liked is None:
         liked = "any" if are_counts(ratings) else default_liked(ratings)
-    if goal == "ranking" and liked != "any":
-        masks = [mask for mask in masks if (ratings.values[mask] >= liked).any()]
-    if not masks:
+    splits = space.validation(ratings, plan, goal, liked, seed)
+    if goal == "ranking":
+        splits = [split for split in splits if split.counted.any()]
+    if not splits:
         raise InputError(
             f"No held-out rating reaches {liked:g}, so lists cannot be judged. "
             f"Import more ratings, or give {option('liked')} a lower rating."
         )
-    splits = [Split.of(ratings, mask, liked) for mask in masks]
-    search = _Search(splits, goal, k, seed, trials or space.default_trials(ratings, goal), progress)
-    search.run()
+    trials = trials or space.default_trials(ratings, goal, plan)
+    search = _Search(splits, plan, goal, k, seed, trials, progress)
+    search.run(space.starts(goal, plan))
     ranked = sorted(search.tried, key=search.loss)
     if search.tried[ranked[0]].value is None:
         raise InputError(f"Every trial failed. {search.tried[build('bias')].error}")
-    return Tuning([search.tried[one] for one in ranked], ranked[0], masks[0], liked)
+    return Tuning([search.tried[one] for one in ranked], ranked[0], splits[0], liked)
 
 
 class _Search:
     """The trials so far. Of two that tie, the earlier and so the simpler wins."""
 
     def __init__(
-        self, splits: list[Split], goal: Goal, k: int, seed: int, trials: int, progress: Progress
+        self,
+        splits: list[Split],
+        plan: Plan,
+        goal: Goal,
+        k: int,
+        seed: int,
+        trials: int,
+        progress: Progress,
     ) -> None:
         self.splits, self.goal, self.k, self.seed, self.progress = splits, goal, k, seed, progress
-        self.ratings = splits[0].train
-        self.limit = len(space.BASELINES) + trials
+        self.ratings, self.plan = splits[0].train, plan
+        self.baselines = [*baselines(self.ratings, plan.repeats).values()]
+        self.limit = len(self.baselines) + trials
         self.tried: dict[Algorithm, Trial] = {}
         self.best: dict[str, tuple[Algorithm, list[Model]]] = {}  # by name, with a model a split
 
-    def run(self) -> None:
-        for algorithm in [*map(build, space.BASELINES), *space.starts(self.goal)][: self.limit]:
+    def run(self, starts: list[Algorithm]) -> None:
+        for algorithm in [*self.baselines, *starts][: self.limit]:
             self._train(algorithm)
         varied = [name for name in self._leaders() if self._settings(name)]
         climbs = [self._climb(name) for name in varied[:_FINALISTS]]
@@ -132,7 +144,7 @@ class _Search:
         return sorted(self.best, key=lambda name: self.loss(self.best[name][0]))
 
     def _settings(self, name: str) -> list[str]:
-        return space.settings_to_vary(self.best[name][0], self.ratings)
+        return space.settings_to_vary(self.best[name][0], self.ratings, self.plan)
 
     def _climb(self, name: str) -> Iterator[Algorithm]:
         """Candidates that move one setting at a time, until none moves for the better."""
@@ -188,24 +200,27 @@ class _Search:
     def _judge(self, algorithm: Algorithm, model_for: Callable[[int], Model]) -> list[Model]:
         """Record a trial, and return its model for each split."""
         self._report(done=len(self.tried))
-        start, models, value, error = perf_counter(), [], None, None
+        start, models, found, error = perf_counter(), [], None, None
         try:
             models = [model_for(n) for n in range(len(self.splits))]
-            value = self._measure(models)
+            found = self._measure(models)
         except RecsqlError as refusal:
             error = str(refusal)
         except MemoryError:
             error = "It ran out of memory."
         metric, spec = "rmse" if self.goal == "rating" else "ndcg", spec_of(algorithm, full=False)
-        self.tried[algorithm] = Trial(spec, metric, value, perf_counter() - start, error)
+        value, spread = found or (None, None)
+        seconds, baseline = perf_counter() - start, algorithm in self.baselines
+        self.tried[algorithm] = Trial(spec, metric, value, seconds, error, spread, baseline)
         return models
 
-    def _measure(self, models: list[Model]) -> float | None:
-        objective = rmse if self.goal == "rating" else partial(ndcg, k=self.k)
+    def _measure(self, models: list[Model]) -> Estimate | None:
+        """Rounds share their users, so their standard errors are averaged too, and not pooled."""
+        objective = estimate_rmse if self.goal == "rating" else partial(estimate_ndcg, k=self.k)
         values = [value for value in map(objective, models, self.splits) if value is not None]
         if not np.isfinite(values).all():
             raise InputError("Its errors are too large to measure. Rescale the ratings.")
-        return float(np.mean(values)) if values else None
+        return Estimate(*np.mean(values, axis=0).tolist()) if values else None
 
     def _report(self, done: int) -> None:
         self.progress("Tuning", done, self.limit + len(_BLEND_SIZES))

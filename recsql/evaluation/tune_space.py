@@ -5,18 +5,23 @@ The budget follows from the size of the data and never from the clock, so that a
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
+from math import inf
+from typing import Any
 
 import numpy as np
 
 from recsql.algorithms import Algorithm, build, name_of
+from recsql.algorithms.buy_again import BuyAgain
 from recsql.algorithms.ease import Ease
+from recsql.core.dataset import Dataset
 from recsql.core.ratings import Mask, Ratings
-from recsql.evaluation.splits import DEFAULT_SHARE, per_user
-
-Goal = Literal["ranking", "rating"]
-
-BASELINES = ("popular", "bias")
+from recsql.core.trend import DAY
+from recsql.errors import InputError
+from recsql.evaluation.plan import DEFAULT_SHARE, Plan, random_share
+from recsql.evaluation.results import Goal as Goal
+from recsql.evaluation.results import Liked
+from recsql.evaluation.splits import Split, history, per_user
+from recsql.fitting.timely import Timely
 
 # Each at its defaults, the likeliest winners first, since `trials` may cut the list short.
 _STARTS: dict[Goal, tuple[str, ...]] = {
@@ -63,7 +68,19 @@ _LADDERS: dict[str, dict[str, tuple[float, ...]]] = {
     "mf": {"regularization": (0.005, 0.015, 0.03, 0.06, 0.12), "damping": (1, 3, 6, 12)},
     "ordrec": {"regularization": (0.015, 0.03, 0.06), "damping": (0.7, 1.5, 3)},
     "svd": {"factors": (2, 5, 10, 20, 40)},
+    "trending": {"half_life": (0.25, 0.5, 1, 2, 3.5, 7, 14, 30, 90, 365)},
+    "next-item": {
+        "regularization": (10, 50, 200, 800, 3000),
+        "backward": (0, 0.3, 0.7),
+        "shared": (0.01, 0.03, 0.1, 0.3),
+    },
+    "buy-again": {"discovery": (0.1, 0.25, 0.5, 1, 2)},
 }
+_TIME_LADDERS: dict[str, tuple[float, ...]] = {
+    "trend": (0, 0.25, 0.5, 0.75, 1, 1.5, 2),
+    "half_life": (3, 10, 30, 60, 120, 365, inf),  # inf is none
+}
+_TIME_GUESSES = {"trend": 0.75, "half_life": 120}
 
 _TRIALS: dict[Goal, int] = {"ranking": 44, "rating": 20}
 _FULL_SEARCH = 2_000_000  # the most work, in ratings, that still gets every trial
@@ -75,43 +92,78 @@ _PAIRS_A_RATING = 2_000  # past this, comparing items costs far more than anythi
 _RANKED_PAIRS, _FEWEST_RANKED = 200_000_000, 2_000
 
 
-def default_trials(ratings: Ratings, goal: Goal) -> int:
-    return max(len(_STARTS[goal]), int(_TRIALS[goal] * min(1, _FULL_SEARCH / _work(ratings))))
+def default_trials(ratings: Ratings, goal: Goal, plan: Plan) -> int:
+    work = _work(ratings) * plan.rounds if plan.folds else _work(ratings)
+    return max(len(_STARTS[goal]), int(_TRIALS[goal] * min(1, _FULL_SEARCH / work)))
 
 
-def validation_masks(ratings: Ratings, goal: Goal, seed: int) -> list[Mask]:
-    """The ratings to hold out: a share of each user's, in several rounds if the data is small.
+def validation(ratings: Dataset, plan: Plan, goal: Goal, liked: Liked, seed: int) -> list[Split]:
+    """The splits to judge on. On a large catalogue, lists are judged for only some users."""
+    most = max(_FEWEST_RANKED, _RANKED_PAIRS // ratings.n_items) if goal == "ranking" else None
+    shuffled = np.random.default_rng(seed).permutation
+    if not plan.follows_time and plan.folds is None and plan.test is None:
+        users = shuffled(np.flatnonzero(ratings.user_counts > 1))[:most]
+        return _holdouts(ratings, plan.holdout, np.isin(ratings.users, users), liked, seed)
 
-    One round of a small set is too noisy to tell close models apart. On a large one, ranking for
-    every user would take long, so only some users' ratings are held out.
-    """
+    def sampled(split: Split) -> Split:
+        users = shuffled(np.flatnonzero(split.counted))[:most]
+        return replace(split, test=split.test.select(np.isin(split.test.users, users)))
+
+    splits = plan.splits(ratings, liked, seed)
+    return [*(splits if most is None else map(sampled, splits))]
+
+
+def _holdouts(
+    ratings: Dataset, share: float | None, judged: Mask, liked: Liked, seed: int
+) -> list[Split]:
+    """A share of each user's ratings. Small data gets several rounds, since one is too noisy."""
     rounds = min(max(_ROUNDS_WORK // _work(ratings), 1), _MOST_ROUNDS)
     active = int(np.count_nonzero(ratings.user_counts))
     plenty = len(ratings) >= max(_PLENTY, _PLENTY_A_USER * active)
-    share = DEFAULT_SHARE / 2 if plenty else DEFAULT_SHARE
-    masks = [per_user(ratings, share, seed + number) for number in range(rounds)]
-    if goal == "rating":
-        return masks
-    users = np.random.default_rng(seed).permutation(np.flatnonzero(ratings.user_counts > 1))
-    chosen = np.isin(ratings.users, users[: max(_FEWEST_RANKED, _RANKED_PAIRS // ratings.n_items)])
-    return [mask & chosen for mask in masks]
+    share = share or (DEFAULT_SHARE / 2 if plenty else DEFAULT_SHARE)
+    masks = [per_user(ratings, share, seed + number) & judged for number in range(rounds)]
+    if not any(mask.any() for mask in masks):
+        raise InputError("Users have too few ratings to hold any out. Import more ratings.")
+    words = random_share(share)
+    return [replace(Split.of(ratings, m, liked), description=words) for m in masks if m.any()]
 
 
 def _work(ratings: Ratings) -> int:
     return len(ratings) + _ROW_WORK * (ratings.n_users + ratings.n_items)
 
 
-def starts(goal: Goal) -> list[Algorithm]:
-    return [build(spec) for spec in _STARTS[goal]]
+def starts(goal: Goal, plan: Plan) -> list[Algorithm]:
+    """Only a split that follows time can tell what order, recency and trend are worth."""
+    found = [build(spec) for spec in _STARTS[goal]]
+    if goal == "rating":
+        return found
+    if plan.follows_time:
+        found = [build("next-item"), *(one for one in found if isinstance(one, Timely))]
+    guesses: dict[str, Any] = {"repeats": plan.repeats}
+    if plan.cut is not None:
+        guesses |= _TIME_GUESSES
+    found = [replace(one, **guesses) if isinstance(one, Timely) else one for one in found]
+    return [build("buy-again"), *found] if plan.repeats else found
 
 
-def settings_to_vary(algorithm: Algorithm, ratings: Ratings) -> list[str]:
+def settings_to_vary(algorithm: Algorithm, ratings: Dataset, plan: Plan) -> list[str]:
     name, pairs = name_of(algorithm), int(ratings.user_counts @ ratings.user_counts)
     if name in ("graph", "item-knn") and pairs > _PAIRS_A_RATING * len(ratings):
         return []
     if name == "bayes-mf" and _work(ratings) > _FULL_SEARCH:  # slow, and little to gain
         return []
-    return list(_LADDERS.get(name, ()))
+    own = list(_LADDERS.get(name, ()))
+    if not isinstance(algorithm, Timely | BuyAgain) or not plan.follows_time or _days(ratings) < 1:
+        return own
+    return [*_TIME_LADDERS, *own] if plan.cut is not None else [*own, "half_life"]
+
+
+def _days(ratings: Dataset) -> float:
+    """Times that span next to nothing only give an order."""
+    times = history(ratings).times
+    return (
+        float(np.fmax.reduce(times, initial=-np.inf) - np.fmin.reduce(times, initial=np.inf)) / DAY
+    )
 
 
 def rungs(
@@ -124,6 +176,8 @@ def rungs(
         if min(ratings.n_users, ratings.n_items, algorithm.max_items) > affordable:
             algorithm = replace(algorithm, max_items=affordable)
     now = getattr(algorithm, setting)
-    for value in sorted(_LADDERS[name_of(algorithm)][setting], reverse=not upward):
+    now = inf if now is None else now
+    ladder = (_TIME_LADDERS | _LADDERS.get(name_of(algorithm), {}))[setting]
+    for value in sorted(ladder, reverse=not upward):
         if value > now if upward else value < now:
-            yield replace(algorithm, **{setting: value})
+            yield replace(algorithm, **{setting: None if value == inf else value})

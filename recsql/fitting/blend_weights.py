@@ -13,19 +13,20 @@ _MOST_USERS = 5_000
 
 
 def score_deviation(scorer: Scorer) -> float:
-    """The standard deviation of a user's scores for unrated items, or 1 if they do not vary.
+    """The standard deviation of a user's scores for what may be listed, or 1 if they do not vary.
 
     It is taken over a sample of users. A missing score counts as 0, as it does in a blend.
     """
     ratings = scorer.ratings
     users = _sample(np.flatnonzero(ratings.user_counts), min(500, 5_000_000 // ratings.n_items))
     scores = np.nan_to_num(scorer.scores(users)[0])
-    unrated = ratings.matrix(np.ones(len(ratings), np.float32))[users].toarray() == 0
-    unrated &= ratings.item_counts > 0
-    if not unrated.any():
+    listable = ratings.matrix(np.ones(len(ratings), np.float32))[users].toarray() == 0
+    listable |= scorer.model.repeats
+    listable &= ratings.item_counts > 0
+    if not listable.any():
         return 1.0
-    means = (scores * unrated).sum(axis=1) / np.maximum(unrated.sum(axis=1), 1)
-    deviation = float((scores - means[:, None])[unrated].std())
+    means = (scores * listable).sum(axis=1) / np.maximum(listable.sum(axis=1), 1)
+    deviation = float((scores - means[:, None])[listable].std())
     return deviation if deviation > 1e-9 * np.abs(scores).max() else 1.0
 
 

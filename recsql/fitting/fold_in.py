@@ -17,7 +17,9 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
+from recsql.core.parallel import one_blas_thread
 from recsql.core.ratings import Floats, Offsets, Ratings
+from recsql.core.residuals import residuals
 from recsql.core.shapes import Factors, Grading
 from recsql.errors import InputError
 from recsql.fitting.grades import safe_unit
@@ -44,12 +46,12 @@ class Learned:
 def rating_model(ratings: Ratings, learned: Learned, grading: Grading | None = None) -> Factors:
     """A model that predicts ratings; `grading` maps a rating to the scale of the scores."""
     model = _centered(_unrotated(ratings, learned, grading or Grading()), ratings)
-    residuals = model.grading(ratings.values) - model.mean - model.item_bias[ratings.items]
-    sums = np.bincount(ratings.users, residuals, ratings.n_users)
+    left = model.grading(ratings.values) - model.mean - model.item_bias[ratings.items]
+    sums = np.bincount(ratings.users, left, ratings.n_users)
     biases = sums / (ratings.user_counts + _PRIOR_COUNTS[:, None])
     best = np.argmin(((biases - model.user_bias) ** 2).sum(axis=1))
     model = replace(model, predicts_ratings=True, centered=True, damping=float(_PRIOR_COUNTS[best]))
-    return _diagonal(model, ratings, residuals - biases[best][ratings.users])
+    return _diagonal(model, ratings, left - biases[best][ratings.users])
 
 
 def ranking_model(ratings: Ratings, learned: Learned, grading: Grading) -> Factors:
@@ -57,6 +59,12 @@ def ranking_model(ratings: Ratings, learned: Learned, grading: Grading) -> Facto
     model = _unrotated(ratings, learned, grading)
     model = replace(model, item_bias=np.where(ratings.item_counts > 0, model.item_bias, np.nan))
     return _diagonal(model, ratings, grading(ratings.values))
+
+
+@one_blas_thread()
+def refolded(model: Factors, ratings: Ratings) -> Factors:
+    """A ranking model whose fading or item factors have changed, with a fold-in to match."""
+    return _diagonal(model, ratings, residuals(model, ratings, model.user_bias))
 
 
 def _unrotated(ratings: Ratings, learned: Learned, grading: Grading) -> Factors:

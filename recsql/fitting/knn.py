@@ -12,6 +12,7 @@ from recsql.core.shapes import Biased
 from recsql.fitting.grades import are_counts, interest
 from recsql.fitting.neighbor_search import Neighbors, Side, nearest
 from recsql.fitting.settings import Count, NonNegative
+from recsql.fitting.timely import Timely
 from recsql.progress import Progress
 
 Mode = Literal["auto", "rating", "ranking"]
@@ -49,24 +50,31 @@ def similar(
 
 
 @dataclass(frozen=True)
-class Knn:
+class Knn(Timely):
     """The settings and the training of `item-knn` and `user-knn`."""
 
     k: Count = 60
-    mode: Mode = "auto"  # ranks where there is no rating to predict
+    mode: Mode = "auto"  # ranks where there is no rating to predict, or time is to count
     similarity: Similarity | None = None  # cosine for ranking; for rating, the algorithm's own
     shrinkage: NonNegative = 25.0  # a similarity that rests on this many ratings is about halved
     base_weight: NonNegative = 0.3  # keeps one weak neighbor from making a top score
 
     def weights(
-        self, ratings: Dataset, side: Side, usual: Similarity, base: Biased, progress: Progress
+        self,
+        ratings: Dataset,
+        recency: Floats,
+        side: Side,
+        usual: Similarity,
+        base: Biased,
+        progress: Progress,
     ) -> dict[str, Any]:
         """The fields of the model. For rating, neighbors found by `usual` correct the `base`."""
         values = ratings.values
         fields: dict[str, Any]
-        if self.mode == "ranking" or (self.mode == "auto" and not are_opinions(ratings)):
+        for_lists = self.half_life or self.trend or not are_opinions(ratings)
+        if self.mode == "ranking" or (self.mode == "auto" and for_lists):
             grading = interest(ratings, _LOWEST_GRADE)
-            values, usual = grading(values), "cosine"
+            values, usual = grading(values) * recency, "cosine"
             fields = {"item_bias": np.zeros(ratings.n_items), "grading": grading}
             fields |= {"predicts_ratings": False}
         else:

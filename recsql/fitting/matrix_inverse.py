@@ -6,6 +6,7 @@ LAPACK's threads round differently as their number changes. Fixed blocks do not.
 from functools import partial
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recsql.core.parallel import in_parallel
 from recsql.fitting.vector_math import Singles
@@ -16,6 +17,23 @@ _BLOCK = 384
 
 def blocks_of(size: int) -> list[slice]:
     return [slice(start, min(start + _BLOCK, size)) for start in range(0, size, _BLOCK)]
+
+
+def inverse_gram(
+    rows: csr_array, transposed: csr_array, ridge: float, progress: Progress
+) -> Singles:
+    """The inverse of rows @ transposed + ridge * I."""
+    gram = np.empty((rows.shape[0],) * 2, np.float32)
+
+    def fill(block: slice) -> int:
+        (rows[block] @ transposed).toarray(out=gram[block])
+        return block.stop
+
+    for done in in_parallel(fill, blocks_of(len(gram))):
+        progress("Comparing", done, len(gram))
+    np.fill_diagonal(gram, gram.diagonal() + ridge)
+    invert(gram, progress)
+    return gram
 
 
 def invert(matrix: Singles, progress: Progress) -> None:

@@ -100,6 +100,11 @@ def parse_settings(
     return parsed
 
 
+def settings_of(algorithm: Algorithm | type[Algorithm]) -> list[Field[Any]]:
+    """Its own settings, then those that it shares with others, which are keywords only."""
+    return sorted(fields(algorithm), key=lambda field: bool(field.kw_only))
+
+
 def as_text(value: object) -> str:
     """A single value, spelled so that it parses back to itself."""
     if isinstance(value, float):
@@ -122,7 +127,7 @@ def split_outside_brackets(text: str, separators: str) -> list[str]:
 @cache
 def _hints(algorithm: type[Algorithm]) -> dict[str, Any]:
     hints = get_type_hints(algorithm, include_extras=True)
-    return {field.name: hints[field.name] for field in fields(algorithm)}
+    return {field.name: hints[field.name] for field in settings_of(algorithm)}
 
 
 def _kind(hint: Any, member: Callable[[Any], Algorithm]) -> _Kind:

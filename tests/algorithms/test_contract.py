@@ -25,7 +25,7 @@ MAY_REFUSE = {
     "furthest": LONELY | {"all-zero", "all-equal", "like-only", "play-counts", *LOGS},
 }
 RANKERS = ["item-knn", "user-knn", "bpr", "listrank", "plsi", "lda", "graph", "ease", "als"]
-FEW_FACTORS = {"lda": "lda:factors=2", "als": "als:factors=2"}  # more would memorize 16 items
+FEW_FACTORS = {"lda": "lda:factors=2", "als": "als:factors=2,regularization=1"}  # for 16 items
 IMPERSONAL = {"popular", "trending", "global-mean", "item-mean", "user-mean", "bias"}
 
 # What takes the place of the first ratings of "stars". 1e100 is the most that an import accepts.
@@ -95,7 +95,7 @@ def test_personal_models_prefer_a_users_own_camp(spec):
 
 
 @pytest.mark.parametrize("data", LOGS)
-@pytest.mark.parametrize("spec", [*RANKERS, "affinity", "blend"])
+@pytest.mark.parametrize("spec", [*RANKERS, "affinity", "blend", "next-item", "buy-again"])
 def test_ranking_models_find_the_camps_in_small_totals(spec, data):
     scorer = trained(FEW_FACTORS.get(spec, spec), data)
     unrated = Scorer(replace(scorer.model, repeats=False), scorer.ratings)

@@ -7,7 +7,7 @@ from recsql.algorithms import build, spec_of, train
 from recsql.errors import InputError
 from recsql.evaluation import tune_space
 from recsql.evaluation.objectives import ndcg, rmse
-from recsql.evaluation.splits import Split
+from recsql.evaluation.plan import Plan
 from recsql.evaluation.tune import tune
 from tests.datasets import DATASETS, as_ratings, from_table
 from tests.planted import clubs, low_rank
@@ -15,7 +15,7 @@ from tests.planted import clubs, low_rank
 
 @pytest.fixture(autouse=True)
 def one_round(monkeypatch):
-    """Then the leaderboard's values are those of the one mask that a tuning returns."""
+    """Then the leaderboard's values are those of the one split that a tuning returns."""
     monkeypatch.setattr(tune_space, "_MOST_ROUNDS", 1)
 
 
@@ -34,7 +34,7 @@ def test_the_winner_leads_and_its_spec_reproduces_its_value(goal, ratings, objec
     assert {"popular", "bias"} < set(values(tuning))
     assert build(tuning.leaderboard[0].spec) == tuning.winner == build(spec_of(tuning.winner))
     assert abs(measured[0] - values(tuning)["bias"]) > 0.2
-    split = Split.of(ratings, tuning.validation, tuning.liked)
+    split = tuning.validation
     blends = [trial for trial in tuning.leaderboard if trial.spec.startswith("blend")]
     assert blends
     for trial in [tuning.leaderboard[0], *blends]:
@@ -75,8 +75,8 @@ def test_any_kind_of_ratings_has_a_winner(data, goal):
 
 def test_a_huge_catalogue_is_ranked_for_a_sample_of_users():
     ratings = replace(from_table(np.ones((5000, 5))), n_items=1_000_000)
-    [mask] = tune_space.validation_masks(ratings, "ranking", 0)
-    assert len(set(ratings.users[mask])) == 2000
+    [split] = tune_space.validation(ratings, Plan(), "ranking", "any", 0)
+    assert len(set(split.test.users)) == 2000
 
 
 @pytest.mark.parametrize(

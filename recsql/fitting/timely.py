@@ -1,0 +1,69 @@
+"""Recency, trend and repeats: the settings that the ranking algorithms share, and their work."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Annotated, ClassVar
+
+import numpy as np
+
+from recsql.core.dataset import Dataset
+from recsql.core.ratings import Floats
+from recsql.core.shapes import Factors, Fading, ItemWeights, Sequences, UserWeights
+from recsql.core.trend import DAY, lift, now
+from recsql.errors import InputError
+from recsql.fitting.fold_in import refolded
+from recsql.fitting.settings import Bounds, Days
+from recsql.progress import Progress, silent
+
+Trend = Annotated[float, Bounds(0, 4)]
+Fitted = ItemWeights | UserWeights | Factors
+
+_STEPS_A_HALVING = 4
+_HALVINGS = 10  # any fainter, and a long-idle user's scores would tie at nine places
+
+
+def fading_of(ratings: Dataset, half_life: float | None) -> Fading | None:
+    """Steps that halve a weight for every `half_life` days before now. None without times."""
+    if half_life is None or (latest := now(ratings)) is None:
+        return None
+    halvings = np.arange(_HALVINGS * _STEPS_A_HALVING, -1, -1) / _STEPS_A_HALVING
+    return Fading(np.append(-np.inf, latest - halvings[:-1] * half_life * DAY), 0.5**halvings)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timely(ABC):
+    """An algorithm that only has to `learn` from weighted ratings. At the defaults all weigh 1."""
+
+    half_life: Days | None = None  # a rating this old counts half, in training and in a history
+    trend: Trend = 0.0  # scores are multiplied by this power of the item's lift
+    repeats: bool = False
+
+    logarithmic: ClassVar[bool] = False  # such scores are multiplied by adding to them
+
+    @abstractmethod
+    def learn(self, ratings: Dataset, recency: Floats, seed: int, progress: Progress) -> Fitted:
+        """The model for these ratings, each of which counts as much as its `recency`."""
+
+    def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Fitted:
+        fading = fading_of(ratings, self.half_life)
+        recency = (fading or Fading())(ratings.stamps)
+        # At a mean square of 1, one regularization suits every half-life.
+        model = self.learn(ratings, recency / np.sqrt(np.mean(recency**2)), seed, progress)
+        if model.predicts_ratings and (self.half_life or self.trend):
+            raise InputError("half_life and trend would skew predicted ratings. Set mode=ranking.")
+        if not isinstance(model, Sequences):  # which follow the order of a history, not its age
+            model = replace(model, fading=fading)
+        if self.trend:
+            model = self._lifted(model, lift(ratings) ** self.trend)
+        if isinstance(model, Factors) and (fading or self.trend):
+            model = refolded(model, ratings)
+        return replace(model, repeats=self.repeats)
+
+    def _lifted(self, model: Fitted, scale: Floats) -> Fitted:
+        if isinstance(model, UserWeights):
+            return replace(model, lift=scale)
+        if isinstance(model, ItemWeights):
+            return replace(model, weights=model.weights * scale[model.columns])
+        if self.logarithmic:
+            return replace(model, item_bias=model.item_bias + np.log(scale))
+        return replace(model, item_factors=model.item_factors * scale[:, None])
