@@ -48,6 +48,8 @@ ALGORITHMS: Mapping[str, str] = {
     "plsi": "Latent classes of taste, fitted by EM",
     "lda": "Topics, with users as documents and items as words",
     "graph": "Short random walks over ratings and tags",
+    "content": "Items with like tags and titles, even those that nobody has rated",
+    "together": "What shares a basket with the user's items, for carts",
     "blend": "A weighted sum of other models",
     "ease": "Item-to-item ridge regression, for ranking",
     "als": "Alternating least squares, for likes and counts",

@@ -87,3 +87,8 @@ def test_a_stored_model_lists_an_item_that_nobody_has_rated(empty):
     empty.train("content")
     assert [row.item_id for row in empty.recommend("ann", model="content")] == ["POT"]
     assert [row.item_id for row in empty.recommend("bo", model="content")] == ["OAT"]
+
+
+def test_new_items_are_linked_even_if_no_rated_item_is_described():
+    weights = weights_of(Content().fit(catalogue([[1, None, None]], tags=[(1, 0), (2, 0)])))
+    assert weights.tolist() == [[0, 0, 0], [0, 0, 1], [0, 1, 0]]

@@ -7,7 +7,9 @@ from functools import cache
 import numpy as np
 import pytest
 
-from recsql.algorithms import ALGORITHMS, build, spec_of, train
+from recsql import algorithms
+from recsql.algorithms import ALGORITHMS, build, name_of, spec_of
+from recsql.core.log import Log
 from recsql.core.scoring import Scorer
 from recsql.errors import InputError
 from tests.datasets import DATASETS, as_ratings, from_log, orders, tastes
@@ -18,7 +20,9 @@ LOGS = {"orders": orders(), "untimed-orders": [(*event[:3], None) for event in o
 
 # The only refusals allowed: neighbors need company, and mirroring needs dislikes.
 LONELY = {"single-user", "single-item"}
+NEED_MORE = ("content", "together")  # these refuse bare ratings, so `train` below adds to them
 MAY_REFUSE = {
+    **dict.fromkeys(NEED_MORE, frozenset(DATASETS)),
     "item-knn": LONELY,
     "user-knn": LONELY,
     "slope-one": {"single-item"},
@@ -38,6 +42,15 @@ EXTREMES = {
 }
 
 
+def train(algorithm, ratings, seed=0):
+    """Where they are needed, each camp of items gets a tag, and each user's items a basket."""
+    if name_of(algorithm) in NEED_MORE:
+        items, users = np.arange(ratings.n_items, dtype=np.int32), ratings.users
+        log = Log(users, ratings.items, np.ones(len(ratings)), ratings.stamps, baskets=users)
+        ratings = replace(ratings, item_tags=np.column_stack([items, items % 2]), log=log)
+    return algorithms.train(algorithm, ratings, seed)
+
+
 @cache
 def trained(spec, data):
     ratings = from_log(LOGS[data]) if data in LOGS else as_ratings(DATASETS[data])
@@ -55,6 +68,7 @@ def test_lists_are_finite_ordered_and_unrated_or_training_says_why_not(spec, dat
         scorer = trained(spec, data)
     except InputError as error:
         assert data in MAY_REFUSE.get(spec.partition(":")[0], ()), error
+        assert spec not in NEED_MORE or data == "single-item", error
         return
     ratings = scorer.ratings
     lists = scorer.lists(np.arange(ratings.n_users), 5)
@@ -131,7 +145,7 @@ def json_rows(result):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
-@pytest.mark.parametrize("name", ALGORITHMS)
+@pytest.mark.parametrize("name", [name for name in ALGORITHMS if name not in NEED_MORE])
 def test_extreme_ratings_are_trained_on_and_evaluated_or_refused_in_a_line(name, extreme, run):
     evaluate = ["evaluate", name, "--folds", 2, "--format", "json"]
     if (name, extreme) == ("furthest", "one-huge"):  # so skewed that they pass for counts
