@@ -25,7 +25,7 @@ class BuyAgain:
 
     discovery: NonNegative = 0.5
     half_life: Days | None = 120.0
-    trend: Trend = 0.5
+    trend: Trend = 0.25
 
     @one_blas_thread()
     def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Blend:

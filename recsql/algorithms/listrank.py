@@ -47,7 +47,7 @@ class Listrank(Timely):
         rng = np.random.default_rng(seed)
         rows = Rows.random(ratings, self.factors, rng)
         grading, bits = interest(ratings, 0.0), rated_bits(ratings)
-        targets = np.exp(self.sharpness * grading(ratings.values)) * recency
+        targets = np.exp(self.sharpness * grading(ratings.values)) * recency / recency.max()
         regularization = np.float32(self.regularization)
 
         def train_cell(rate: np.float32, seed: int, cell: Cell) -> None:
@@ -86,10 +86,11 @@ def _train(
             length += not is_rated(bits, len(items), raters[first], listed[length])
         user = users[raters[first]]
         _softmax(user, items, listed[:length], shares)
+        pace = rate * min(total / count, 1.0)  # only faded targets are below 1
         for place in range(length):
             wanted = targets[first + place] / total if place < count else 0.0
-            step = rate * count * (wanted - shares[place])
-            decay = rate * regularization * count * (wanted + shares[place])
+            step = pace * count * (wanted - shares[place])
+            decay = pace * regularization * count * (wanted + shares[place])
             item = items[listed[place]]
             nudge(user, item, step, decay, decay)
             item[-1] += step - decay * item[-1]

@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
 from recsql.core.ratings import Ratings
+from recsql.evaluation.plan import date_of
 from recsql.evaluation.results import Evaluation
 from recsql.evaluation.roc import FALSE_POSITIVE_RATES
 
@@ -63,6 +64,21 @@ def curves(evaluations: Sequence[Evaluation]) -> Figure:
         axes.set(title=f"{name.title()} against k", xlabel="list length k", ylabel=name)
         axes.set_ylim(bottom=0)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    _legend(figure, evaluations)
+    return figure
+
+
+def week_by_week(evaluations: Sequence[Evaluation]) -> Figure:
+    """How the lists that were made at the cut did as they aged."""
+    figure, (axes,) = _panels(1, height=3.6)
+    for result, style in _styled(evaluations):
+        axes.plot([week.ndcg for week in result.weeks], **style)
+    weeks = evaluations[0].weeks
+    ticks = range(0, len(weeks), 1 + len(weeks) // 10)
+    labels = [f"{date_of(weeks[n].start)[:10]}\n{weeks[n].users:,} users" for n in ticks]
+    axes.set_xticks(ticks, labels)
+    axes.set(title="nDCG week by week", ylabel="nDCG (higher is better)")
+    axes.set_ylim(bottom=0)
     _legend(figure, evaluations)
     return figure
 

@@ -2,7 +2,7 @@
 
 import warnings
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from html import escape
 from importlib.resources import files
 from importlib.util import find_spec
@@ -12,7 +12,7 @@ from string import Template
 
 import numpy as np
 
-from recsql.core.ratings import Ratings
+from recsql.core.dataset import Dataset
 from recsql.errors import ResourceError
 from recsql.evaluation.results import METRICS, Evaluation
 
@@ -25,6 +25,12 @@ _TABLES = {
 _MEANINGS = {**METRICS, "fit_seconds": "How long one training took."}
 _LOWER_IS_BETTER = {"rmse", "mae", "fallout", "fp", "fn", "fit_seconds"}
 _COUNTS = {"tp", "fp", "fn", "tn"}
+_SHOWN = 10  # items of a history or a list
+_WEEKS = """<h2>Week by week</h2>
+<p>The lists are made once, at the cut, and judged by what users took in each week after it. A
+falling line is a model going stale. The last week may be cut short.</p>
+<div class="scroll"><img alt="nDCG in each week" src="data:image/svg+xml;base64,{}"></div>
+"""
 
 
 def require_plotting() -> None:
@@ -36,13 +42,16 @@ def require_plotting() -> None:
 
 
 def write_report(
-    path: str | PathLike[str], evaluations: Sequence[Evaluation], ratings: Ratings
+    path: str | PathLike[str], evaluations: Sequence[Evaluation], ratings: Dataset
 ) -> None:
     """Write the page for the `evaluations` of one run on these `ratings`."""
     require_plotting()
     page = Template(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
+    charts = _charts(evaluations, ratings)
     html = page.substitute(
-        _charts(evaluations, ratings),
+        charts,
+        weeks=_WEEKS.format(charts["weeks"]) if "weeks" in charts else "",
+        examples=_examples(evaluations, ratings),
         verdict=_verdict(evaluations),
         data=_data(ratings),
         method=_method(evaluations[0]),
@@ -54,7 +63,7 @@ def write_report(
         raise ResourceError(f"Cannot write {path}: {error.strerror}. Give another path.") from error
 
 
-def _charts(evaluations: Sequence[Evaluation], ratings: Ratings) -> dict[str, str]:
+def _charts(evaluations: Sequence[Evaluation], ratings: Dataset) -> dict[str, str]:
     from recsql.evaluation import plots
 
     figures = {
@@ -62,6 +71,8 @@ def _charts(evaluations: Sequence[Evaluation], ratings: Ratings) -> dict[str, st
         "curves": plots.curves(evaluations),
         "trade_off": plots.trade_off(evaluations),
     }
+    if evaluations[0].weeks:
+        figures["weeks"] = plots.week_by_week(evaluations)
     with warnings.catch_warnings():  # a name that the font lacks is still whole in the tables
         warnings.filterwarnings("ignore", "Glyph .* missing")
         return {name: b64encode(plots.as_svg(figure)).decode() for name, figure in figures.items()}
@@ -79,7 +90,30 @@ def _verdict(evaluations: Sequence[Evaluation]) -> str:
     return " ".join(sentences)
 
 
-def _data(ratings: Ratings) -> str:
+def _examples(evaluations: Sequence[Evaluation], ratings: Dataset) -> str:
+    def box(heading: str, items: Sequence[int], hits: Collection[int] = (), kind: str = "") -> str:
+        entries = []
+        for item in items[:_SHOWN]:
+            id_ = ratings.item_id(item)
+            title = escape(ratings.titles.get(id_) or id_)
+            entries.append(f"<li><b>{title}</b></li>" if item in hits else f"<li>{title}</li>")
+        more = f"<small>and {len(items) - _SHOWN:,} more</small>" if len(items) > _SHOWN else ""
+        body = f"<ol>{''.join(entries)}</ol>{more}" if items else "<small>no list</small>"
+        return f'<section class="{kind}"><h4>{escape(heading)}</h4>{body}</section>'
+
+    parts = []
+    for n, (user, history, relevant, _) in enumerate(evaluations[0].examples):
+        boxes = [
+            box("Had, latest first", history, kind="own"),
+            box("Relevant", relevant, kind="own"),
+        ]
+        boxes += [box(one.model, one.examples[n].listed, relevant) for one in evaluations]
+        heading = f"<h3>User {escape(ratings.user_id(user))}</h3>"
+        parts.append(f'{heading}\n<div class="lists">{"".join(boxes)}</div>')
+    return "\n".join(parts) or "<p>No user has both a history and a relevant item.</p>"
+
+
+def _data(ratings: Dataset) -> str:
     users, items = np.count_nonzero(ratings.user_counts), np.count_nonzero(ratings.item_counts)
     return (
         f"{len(ratings):,} ratings from {ratings.values.min():g} to {ratings.values.max():g}, by "
@@ -94,6 +128,7 @@ def _method(result: Evaluation) -> str:
     relevant = "at all" if result.liked == "any" else f"{result.liked:g} or more"
     cold = f", of whom {result.cold_users:,} have no training rating and so no list"
     return (
+        f"Tested on {escape(result.split)}. "
         f"{figures}. Lists hold {result.k} items. A test item is relevant if the user rated it "
         f"{relevant}. Lists are judged for the {result.users:,} users who have one"
         f"{cold if result.cold_users else ''}."

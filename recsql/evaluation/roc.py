@@ -87,7 +87,7 @@ def _shared_standings(
     everyone = np.sort(levels)
     known_users = np.repeat(np.arange(len(known.starts) - 1), np.diff(known.starts))
     own = np.sort(known_users * size + levels[known.columns])
-    level = levels[keys.columns]
+    level = np.where(keys.values > -np.inf, levels[keys.columns], 0)
     lowest = np.array([level + 1, np.maximum(level, 1)])  # that is above, and that is as high
     in_all = len(everyone) - np.searchsorted(everyone, lowest)
     in_own = known.starts[users + 1] - np.searchsorted(own, users.astype(np.int64) * size + lowest)

@@ -27,7 +27,8 @@ def fading_of(ratings: Dataset, half_life: float | None) -> Fading | None:
     if half_life is None or (latest := now(ratings)) is None:
         return None
     halvings = np.arange(_HALVINGS * _STEPS_A_HALVING, -1, -1) / _STEPS_A_HALVING
-    return Fading(np.append(-np.inf, latest - halvings[:-1] * half_life * DAY), 0.5**halvings)
+    oldest = (halvings[1:] + 0.5 / _STEPS_A_HALVING) * half_life * DAY  # ages round to a step
+    return Fading(np.append(-np.inf, latest - oldest), 0.5**halvings)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 import sys
 from base64 import b64decode
+from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -9,7 +10,7 @@ from recsql.algorithms import build
 from recsql.errors import ResourceError
 from recsql.evaluation import METRICS, evaluate, plots
 from recsql.evaluation.report import require_plotting, write_report
-from tests.datasets import DATASETS, as_ratings
+from tests.datasets import DATASETS, as_ratings, from_log, orders
 
 NAMES = ["<script>alert(1)</script>", r"$\frac$ and $x$", "_hidden --> 模型"]
 
@@ -82,6 +83,16 @@ def test_model_names_stay_text(report):
 def test_other_scales_and_undefined_metrics_make_a_page(tmp_path, data, options):
     write_report(tmp_path / "r.html", *results(data, holdout=0.3, **options))
     assert "–" in Page(tmp_path / "r.html").texts
+
+
+def test_a_split_by_date_adds_the_weeks_and_titles_stay_text(tmp_path):
+    ids = [str(n) for n in range(16)]
+    log = replace(from_log(orders()), item_ids=ids, titles={id_: f"<i>{id_}" for id_ in ids})
+    found = evaluate({"ease": build("ease")}, log, by_time=True)
+    write_report(tmp_path / "r.html", found, log)
+    page = Page(tmp_path / "r.html")
+    assert len(page.links) == 4 and "i" not in page.tags
+    assert {f"<i>{item}" for item in found[0].examples[0].listed} <= set(page.texts)
 
 
 def test_a_path_that_cannot_be_written_is_an_error(tmp_path):

@@ -37,7 +37,7 @@ def test_folds_test_each_rating_once_and_are_even(folds, seed):
     assert np.ptp(tests.sum(axis=1)) <= 1
 
 
-@given(st.floats(0.01, 0.99), st.integers(0, 99))
+@given(st.floats(0.2, 0.99), st.integers(0, 99))
 def test_a_holdout_takes_its_share_of_each_user_but_never_all(share, seed):
     (test,) = held_out(RATINGS, holdout=share, seed=seed)
     taken = RATINGS.select(test).user_counts

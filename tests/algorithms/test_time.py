@@ -1,0 +1,103 @@
+"""The algorithms and settings that read times."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recsql.algorithms import build, train
+from recsql.core.scoring import Scorer
+from recsql.core.trend import lift
+from recsql.errors import InputError
+from recsql.fitting.steps import steps_of
+from recsql.fitting.timely import fading_of
+from tests.datasets import DATASETS, DAY, START, as_ratings, from_log, orders
+
+TIMELY = [
+    "ease",
+    "als",
+    "bpr",
+    "listrank",
+    "plsi",
+    "lda",
+    "graph",
+    "item-knn",
+    "user-knn",
+    "next-item",
+]
+ORDERS = from_log(orders())
+
+
+def scores(spec, log):
+    return Scorer(train(build(spec), log), log).scores(range(log.n_users))[0]
+
+
+def test_a_half_life_halves_down_to_a_floor():
+    times = START + DAY * np.array([101, 100, 90, 80, -900, np.nan])
+    assert fading_of(from_log([(0, 0, 1, 100)]), 10)(times).tolist() == [1, 1, 0.5, 0.25, 2**-10, 1]
+
+
+@pytest.mark.parametrize("spec", ["ease", "user-knn", "lda", "next-item"])
+def test_trend_multiplies_scores_by_a_power_of_the_lift(spec):
+    expected = scores(spec, ORDERS) * lift(ORDERS) ** 2
+    np.testing.assert_allclose(scores(f"{spec}:trend=2", ORDERS), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", TIMELY)
+def test_a_half_life_prefers_what_goes_with_an_item_now(name):
+    # Item 0 used to be bought with item 1, and is now bought with item 2.
+    then = [(user, item, 1, item) for user in range(1, 13) for item in (0, 1)]
+    lately = [(user, item, 1, 300 + item) for user in range(13, 21) for item in (0, 2)]
+    others = [(user, item, 1, 300) for user in range(21, 29) for item in (3, 4, 5)]
+    log = from_log([(0, 0, 1, 302), *then, *lately, *others])
+    few = ",factors=2" if hasattr(build(name), "factors") else ""
+    faded, plain = (scores(f"{name}:half_life={days}{few}", log)[0] for days in (30, "none"))
+    assert faded[2] > faded[1]
+    assert faded[2] - faded[1] != plain[2] - plain[1]
+
+
+def test_predicted_ratings_cannot_fade():
+    with pytest.raises(InputError, match="mode=ranking"):
+        train(build("item-knn:mode=rating,half_life=9"), as_ratings(DATASETS["stars"]))
+
+
+def test_trending_lists_idle_items_last_by_their_ratings():
+    log = from_log([(1, 0, 1, 0), (1, 1, 1, 0), (2, 1, 1, 0), (1, 2, 1, 92), (-1, 3, 1, 99)])
+    lists = Scorer(train(build("trending"), log), log).lists([0], 9)
+    assert (lists.items.tolist(), lists.scores.tolist()) == ([3, 2, 1, 0], [1, 0.5, 0, 0])
+
+
+def test_affinity_follows_the_lift_only_on_a_log():
+    plain = scores("affinity", replace(ORDERS, totalled=False))
+    np.testing.assert_allclose(scores("affinity", ORDERS), plain * lift(ORDERS))
+
+
+@given(st.lists(st.tuples(*[st.integers(0, n) for n in (1, 5, 4)]), min_size=1), st.integers(1, 4))
+def test_each_step_sees_the_history_as_a_request_would_have(events, depth):
+    expected = []
+    for user, day in sorted({(user, day) for user, _, day in events}):
+        last = {i: d for u, i, d in sorted(events) if u == user and d < day}
+        kept = sorted(last, key=lambda i: (-last[i], i))[:depth]
+        later = {i: sum(d > last[i] for d in last.values()) for i in kept}
+        expected.append([1 / (1 + later[i]) if i in kept else 0 for i in range(6)])
+    log = from_log([(user, item, 1, day) for user, item, day in events], n_items=6)
+    np.testing.assert_allclose(steps_of(log, depth).before.toarray(), expected, rtol=1e-6)
+
+
+def test_next_item_solves_its_regression():
+    log = from_log([(0, 0, 1, 1), (0, 1, 1, 2), (0, 2, 1, 3)])
+    x, y, shared = np.array([[0, 0, 0], [1, 0, 0], [0.5, 1, 0]]), np.eye(3), np.full((3, 3), 0.03)
+    left, right = x.T @ x + shared + np.eye(3), (x.T @ y + 0.3 * y.T @ x + shared) * (1 - y)
+    together = np.linalg.solve(left, right) * (1 - y)
+    apart = np.vstack([np.linalg.solve(left[:2, :2], right[:2]), right[2] / left[2, 2]]) * (1 - y)
+    for most, weights in (3, together), (2, apart):
+        found = scores(f"next-item:regularization=1,max_items={most}", log)[0]
+        np.testing.assert_allclose(found, np.array([1 / 3, 1 / 2, 1]) @ weights, rtol=1e-5)
+
+
+def test_buy_again_ranks_by_how_often_and_how_lately():
+    log = from_log([(0, 0, 50, 0), (0, 1, 1, 20), (0, 2, 1, 10), (0, 2, 1, 20)])
+    found = scores("buy-again:discovery=0,trend=0,half_life=10", log)[0]
+    assert found / found[1] == pytest.approx([0.25, 1, 1.5])
