@@ -23,8 +23,8 @@ class BuyAgain:
     `ease` has the same half-life and trend. The lists hold items that the user has. It only ranks.
     """
 
-    discovery: NonNegative = 0.5
-    half_life: Days | None = 120.0
+    discovery: NonNegative = 1.0
+    half_life: Days | None = 365.0
     trend: Trend = 0.25
 
     @one_blas_thread()

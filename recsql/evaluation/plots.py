@@ -33,6 +33,7 @@ def data_shape(ratings: Ratings) -> Figure:
     else:
         counts, edges = np.histogram(ratings.values, _MOST_LEVELS)
         histogram.stairs(counts, edges, fill=True, color=_COLORS[0])
+        histogram.xaxis.set_major_locator(MaxNLocator(4))
         if counts.max() > 0.8 * len(ratings):  # play counts: all else would be invisible
             histogram.set_yscale("log")
     histogram.set(title="Ratings given", xlabel="rating", ylabel="ratings")
