@@ -2,37 +2,52 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from recsql.algorithms.blend import combine
 from recsql.algorithms.ease import Ease
 from recsql.core.dataset import Dataset
 from recsql.core.parallel import one_blas_thread
+from recsql.core.ratings import Floats
 from recsql.core.shapes import Blend, OwnItems
-from recsql.core.trend import lift
+from recsql.core.trend import activity, lift
 from recsql.fitting.settings import Days, NonNegative
 from recsql.fitting.timely import Trend, fading_of
 from recsql.progress import Progress, silent
+
+_REGULARIZATION = 400.0  # more than usual: the user's own items already supply the detail
+_DAMPING = 10.0  # users
 
 
 @dataclass(frozen=True)
 class BuyAgain:
     """Rank a user's own items by how often and how lately they took them, among some new ones.
 
-    own(u, i) = lift(i) ** trend * the sum over u's activity on i of 2 ** -(its age / half_life)
+    own(u, i) = habit(i) * lift(i) ** trend * sum(2 ** -(age / half_life)), over u's activity on i
     score(u, i) = own(u, i) + discovery * ease(u, i), each over its standard deviation
 
-    `ease` has the same half-life and trend. The lists hold items that the user has. It only ranks.
+    habit(i) is the root of how often a user of i takes it, against the same for all items. `ease`
+    has the same half-life and trend. The lists hold items that the user has. It only ranks.
     """
 
     discovery: NonNegative = 1.0
     half_life: Days | None = 365.0
-    trend: Trend = 0.25
+    trend: Trend = 0.5
 
     @one_blas_thread()
     def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Blend:
         own = OwnItems(
-            item_weights=lift(ratings) ** self.trend,
+            item_weights=_habits(ratings) * lift(ratings) ** self.trend,
             default_weight=1.0,
             fading=fading_of(ratings, self.half_life),
         )
-        neighbors = Ease(half_life=self.half_life, trend=self.trend, repeats=True)
+        neighbors = Ease(_REGULARIZATION, half_life=self.half_life, trend=self.trend, repeats=True)
         return combine([own, neighbors.fit(ratings, seed, progress)], [1, self.discovery], ratings)
+
+
+def _habits(ratings: Dataset) -> Floats:
+    """Above 1 for what gets used up, and below it for what is bought once."""
+    users, items, _ = activity(ratings)
+    taken = np.bincount(items[ratings.find(users, items)[1]], minlength=ratings.n_items)
+    usual = max(taken.sum() / len(ratings), 1)
+    return np.sqrt((taken / usual + _DAMPING) / (ratings.item_counts + _DAMPING))

@@ -75,7 +75,7 @@ def recent(ratings: Ratings, half_life: float = HALF_LIFE) -> Floats:
     return np.bincount(items[counted], weights, ratings.n_items).astype(float)
 
 
-def lift(ratings: Ratings) -> Floats:
+def lift(ratings: Ratings, half_life: float = HALF_LIFE) -> Floats:
     """How much more recent activity each item has than its share of the ratings would give it.
 
     lift(i) = (recent(i) + prior) / (n(i) * sum(recent) / sum(n) + prior), where n counts ratings
@@ -83,7 +83,7 @@ def lift(ratings: Ratings) -> Floats:
 
     The less has happened lately, the nearer every lift is to 1: a few visits make no trend.
     """
-    found = recent(ratings)
+    found = recent(ratings, half_life)
     if not found.any():
         return np.ones(ratings.n_items)
     prior = 1 + _ENOUGH_RECENT / found.sum()

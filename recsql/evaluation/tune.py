@@ -125,7 +125,8 @@ class _Search:
         for algorithm in [*self.baselines, *starts][: self.limit]:
             self._train(algorithm)
         varied = [name for name in self._leaders() if self._settings(name)]
-        climbs = [self._climb(name) for name in varied[:_FINALISTS]]
+        cheap = ["trending"] if self.plan.cut is not None and "trending" in varied else []
+        climbs = [self._climb(name) for name in dict.fromkeys([*varied[:_FINALISTS], *cheap])]
         while climbs and len(self.tried) < self.limit:
             climb = climbs.pop(0)
             if (candidate := next(climb, None)) is not None:

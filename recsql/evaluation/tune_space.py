@@ -78,11 +78,13 @@ _LADDERS: dict[str, dict[str, tuple[float, ...]]] = {
 }
 _TIME_LADDERS: dict[str, tuple[float, ...]] = {
     "trend": (0, 0.25, 0.5, 0.75, 1, 1.5, 2),
+    "trend_half_life": (1, 2, 3.5, 7, 14, 30),
     "half_life": (3, 10, 30, 60, 120, 365, inf),  # inf is none
 }
 _TIME_GUESSES = {"trend": 0.75, "half_life": 120}
 
 _TRIALS: dict[Goal, int] = {"ranking": 44, "rating": 20}
+_TRIALS_BY_DATE = 72  # every algorithm then has three more settings
 _FULL_SEARCH = 2_000_000  # the most work, in ratings, that still gets every trial
 _ROUNDS_WORK, _MOST_ROUNDS = 500_000, 5
 _PLENTY = 400_000  # ratings; holding out less keeps the best settings nearer those for all of them
@@ -94,7 +96,8 @@ _RANKED_PAIRS, _FEWEST_RANKED = 200_000_000, 2_000
 
 def default_trials(ratings: Ratings, goal: Goal, plan: Plan) -> int:
     work = _work(ratings) * plan.rounds if plan.folds else _work(ratings)
-    return max(len(_STARTS[goal]), int(_TRIALS[goal] * min(1, _FULL_SEARCH / work)))
+    most = _TRIALS_BY_DATE if plan.cut is not None and goal == "ranking" else _TRIALS[goal]
+    return max(len(_STARTS[goal]), int(most * min(1, _FULL_SEARCH / work)))
 
 
 def validation(ratings: Dataset, plan: Plan, goal: Goal, liked: Liked, seed: int) -> list[Split]:
@@ -155,7 +158,8 @@ def settings_to_vary(algorithm: Algorithm, ratings: Dataset, plan: Plan) -> list
     own = list(_LADDERS.get(name, ()))
     if not isinstance(algorithm, Timely | BuyAgain) or not plan.follows_time or _days(ratings) < 1:
         return own
-    return [*_TIME_LADDERS, *own] if plan.cut is not None else [*own, "half_life"]
+    timed = [setting for setting in _TIME_LADDERS if hasattr(algorithm, setting)]
+    return [*timed, *own] if plan.cut is not None else [*own, "half_life"]
 
 
 def _days(ratings: Dataset) -> float:

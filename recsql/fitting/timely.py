@@ -9,7 +9,7 @@ import numpy as np
 from recsql.core.dataset import Dataset
 from recsql.core.ratings import Floats
 from recsql.core.shapes import Factors, Fading, ItemWeights, Sequences, UserWeights
-from recsql.core.trend import DAY, lift, now
+from recsql.core.trend import DAY, HALF_LIFE, lift, now
 from recsql.errors import InputError
 from recsql.fitting.fold_in import refolded
 from recsql.fitting.settings import Bounds, Days
@@ -37,6 +37,7 @@ class Timely(ABC):
 
     half_life: Days | None = None  # a rating this old counts half, in training and in a history
     trend: Trend = 0.0  # scores are multiplied by this power of the item's lift
+    trend_half_life: Days = HALF_LIFE  # of the activity behind the lift
     repeats: bool = False
 
     logarithmic: ClassVar[bool] = False  # such scores are multiplied by adding to them
@@ -55,7 +56,7 @@ class Timely(ABC):
         if not isinstance(model, Sequences):  # which follow the order of a history, not its age
             model = replace(model, fading=fading)
         if self.trend:
-            model = self._lifted(model, lift(ratings) ** self.trend)
+            model = self._lifted(model, lift(ratings, self.trend_half_life) ** self.trend)
         if isinstance(model, Factors) and (fading or self.trend):
             model = refolded(model, ratings)
         return replace(model, repeats=self.repeats)

@@ -100,4 +100,5 @@ def test_next_item_solves_its_regression():
 def test_buy_again_ranks_by_how_often_and_how_lately():
     log = from_log([(0, 0, 50, 0), (0, 1, 1, 20), (0, 2, 1, 10), (0, 2, 1, 20)])
     found = scores("buy-again:discovery=0,trend=0,half_life=10", log)[0]
-    assert found / found[1] == pytest.approx([0.25, 1, 1.5])
+    habit = ((2 * 3 / 4 + 10) / (1 * 3 / 4 + 10)) ** 0.5  # of item 2, against the others'
+    assert found / found[1] == pytest.approx([0.25, 1, 1.5 * habit])
