@@ -170,6 +170,8 @@ class _Search:
     def _blend(self) -> None:
         """Weigh all the algorithms together, then try the few that count for most."""
         names = self._leaders()
+        if self.goal == "ranking" and self.ratings.totalled:  # a mean total says nothing of taste
+            names = [name for name in names if name != "bias"]
         if len(names) < 2:
             return
         order = np.argsort(-np.array(self._weights(names)), kind="stable")
