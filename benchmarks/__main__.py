@@ -1,8 +1,12 @@
 """`python -m benchmarks`: prints Markdown tables, a row as soon as it is measured."""
 
 import json
+import os
+import shutil
 from collections.abc import Callable, Sequence
+from contextlib import chdir
 from fnmatch import fnmatch
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -102,6 +106,35 @@ def measure_accuracy(only: Sequence[str], tune: bool, **data: Any) -> None:
                 cells += [str(failure), "", ""]
         click.echo(markdown.row(*cells))
     click.echo(f"\n{_summaries(benches)}\n\n{accuracy.NOTES}\n\n{markdown.machine()}")
+
+
+@main.command("future")
+@click.argument("file", type=FILE)
+@click.argument("specs", metavar="[SPEC]...", nargs=-1)
+@click.option("--cut", metavar="DATE", help="Without it, each user's last item is hidden.")
+@click.option("--repeats", is_flag=True, help="An item that a user had before can be a hit.")
+@click.option("--peer", "peers", multiple=True, help="EASE, Popular:days=N or SASRec:seconds=N.")
+@click.option("--peer-python", default="python", help="An interpreter with rectools[torch].")
+def measure_future(
+    file: str,
+    specs: Sequence[str],
+    cut: str | None,
+    repeats: bool,
+    peers: Sequence[str],
+    peer_python: str,
+) -> None:
+    """Judge lists on what came later, beside RecTools. A SPEC is an algorithm's, or tune."""
+    from benchmarks import future
+
+    python = os.path.abspath(shutil.which(peer_python) or peer_python)  # noqa: PTH100
+    with TemporaryDirectory() as folder, chdir(folder):
+        split = future.split_of(file, cut, repeats)
+        click.echo(markdown.header("Model", "nDCG@10", "Fit"))
+        rows = chain(future.own_rows(split, specs), future.peer_rows(split, peers, python))
+        for who, ndcg, seconds in rows:
+            click.echo(markdown.row(who, *markdown.figures(None, ndcg, seconds)[1:]))
+    click.echo(f"\nTested on {split.description}: {split.counted.sum():,} users.")
+    click.echo(markdown.machine())
 
 
 def _chosen(jobs: Sequence[Job], patterns: Sequence[str]) -> list[Job]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from benchmarks.runner import FRESH, Command, Task
 
+BUILT_IN = ("distance", "affinity", "trending")
+
 
 @dataclass(frozen=True)
 class Job:
@@ -23,7 +25,7 @@ def commands(*lines: str) -> tuple[Command, ...]:
 
 def database(*models: str) -> tuple[Command, ...]:
     """What makes the shared database, with these models in it."""
-    trained = (f"train {model}" for model in models if model != "distance")
+    trained = (f"train {model}" for model in models if model not in BUILT_IN)
     return commands("import ratings.csv", *trained)
 
 

@@ -76,6 +76,20 @@ def as_time(value: Time) -> float:
         ) from None
 
 
+def as_split(
+    folds: int | None,
+    holdout: float | None,
+    by_time: bool,
+    cut: Time | None,
+    leave_last: bool,
+    repeats: bool,
+) -> dict[str, Any]:
+    """What `evaluate` and `tune` are to hide, as the fields of a `Plan`."""
+    at_random = {"folds": folds, "holdout": holdout}
+    timed = {"by_time": by_time, "cut": cut if cut is None else as_time(cut)}
+    return at_random | timed | {"leave_last": leave_last, "repeats": repeats}
+
+
 def as_length(n: int) -> int:
     if not isinstance(n, Integral) or n < 1:
         raise InputError(f"A list cannot hold {n!r} items. Ask for a whole number from 1.")

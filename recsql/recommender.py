@@ -24,6 +24,7 @@ from recsql.arguments import (
     as_rating,
     as_request,
     as_sources,
+    as_split,
     as_subject,
     as_time,
     as_user,
@@ -320,17 +321,20 @@ class Recommender:
         folds: int | None = None,
         holdout: float | None = None,
         by_time: bool = False,
+        cut: Time | None = None,
+        leave_last: bool = False,
+        repeats: bool = False,
         k: int = 10,
         liked: Liked | None = None,
         gain: Gain = "binary",
         seed: int = 0,
         report: File | None = None,
     ) -> list[Evaluation]:
-        """Measure algorithms or stored models' settings, beside `popular` and `bias`."""
+        """Measure algorithms or stored models' settings, beside the baselines."""
         from recsql.training.evaluate import evaluate
 
-        options: dict[str, Any] = {"folds": folds, "holdout": holdout, "by_time": by_time, "k": k}
-        options |= {"liked": liked, "gain": gain, "seed": seed, "progress": self._progress}
+        options = as_split(folds, holdout, by_time, cut, leave_last, repeats)
+        options |= {"k": k, "liked": liked, "gain": gain, "seed": seed, "progress": self._progress}
         return evaluate(self._database, specs, test, report, options)
 
     def tune(
@@ -338,6 +342,12 @@ class Recommender:
         goal: Literal["ranking", "rating"] = "ranking",
         *,
         trials: int | None = None,
+        folds: int | None = None,
+        holdout: float | None = None,
+        by_time: bool = False,
+        cut: Time | None = None,
+        leave_last: bool = False,
+        repeats: bool = False,
         k: int = 10,
         liked: Liked | None = None,
         seed: int = 0,
@@ -347,7 +357,8 @@ class Recommender:
         """Search algorithms and settings, and store the best. `use` chooses it for that goal."""
         from recsql.training.tune import tune
 
-        options: dict[str, Any] = {"k": k, "liked": liked, "seed": seed, "progress": self._progress}
+        options = as_split(folds, holdout, by_time, cut, leave_last, repeats)
+        options |= {"k": k, "liked": liked, "seed": seed, "progress": self._progress}
         return tune(self._database, goal, trials, use, report, options)
 
     # Experiments

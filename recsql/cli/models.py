@@ -29,6 +29,12 @@ def _liked(text: str) -> str | float:
 
 
 measuring_options = options(
+    click.option("--cut", metavar="DATE", help="Hide everything from this time on."),
+    click.option("--by-time", is_flag=True, help="Hide the latest fifth, or the --holdout share."),
+    click.option("--leave-last", is_flag=True, help="Hide what each user did last."),
+    click.option("--repeats", is_flag=True, help="An item that a user had before can be a hit."),
+    click.option("--folds", type=int, help="Cross-validate on this many random parts."),
+    click.option("--holdout", type=float, metavar="SHARE", help="Hide this share of each user's."),
     click.option("-k", default=10, show_default=True, help="The length of the lists measured."),
     click.option(
         "--liked", type=_liked, metavar="RATING|any", help="The least rating that is relevant."
@@ -126,9 +132,6 @@ def _default(recommender: Recommender) -> str:
 @click.command()
 @click.argument("specs", metavar="[MODEL]...", nargs=-1)
 @click.option("--test", metavar="FILE", help="Train on the database and test on this file.")
-@click.option("--folds", type=int, help="Cross-validate.  [default: 5]")
-@click.option("--holdout", type=float, metavar="SHARE", help="Hide this share of each user's.")
-@click.option("--by-time", is_flag=True, help="Hide the latest ratings.")
 @click.option(
     "--gain",
     type=click.Choice(["binary", "rating"]),
@@ -138,7 +141,9 @@ def _default(recommender: Recommender) -> str:
 @measuring_options
 @with_recommender
 def evaluate(recommender: Recommender, specs: tuple[str, ...], form: str, **given: Any) -> None:
-    """Measure models on hidden ratings, beside two baselines.
+    """Measure models on hidden ratings, beside the baselines.
+
+    Given times, lists are judged on the future. The split that was used is printed.
 
     \b
     Example:
@@ -154,19 +159,23 @@ def evaluate(recommender: Recommender, specs: tuple[str, ...], form: str, **give
     else:
         rows = [evaluation.row() for evaluation in found]
         print_rows(form, [*rows[0]], [[*row.values()] for row in rows], places=4)
+    note(f"Tested on {found[0].split}.")
     if not found[0].users:
         note("No test rating is relevant, so lists cannot be judged. Lower --liked.")
     _note_report(given["report"])
 
 
 def _headlines(evaluation: Evaluation) -> list[str]:
-    def cell(key: str) -> str:
-        value, spread = getattr(evaluation, key), evaluation.spread.get(key)
-        if value is None:
-            return "-"
-        return f"{value:.4f}" if spread is None else f"{value:.4f} ±{spread:.3f}"
+    cells = (
+        _with_spread(getattr(evaluation, key), evaluation.spread.get(key)) for key in HEADLINES
+    )
+    return [evaluation.model, *cells, f"{evaluation.fit_seconds:.2f} s"]
 
-    return [evaluation.model, *map(cell, HEADLINES), f"{evaluation.fit_seconds:.2f} s"]
+
+def _with_spread(value: float | None, spread: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.4f}" if spread is None else f"{value:.4f} ±{spread:.3f}"
 
 
 @click.command()
@@ -194,25 +203,28 @@ def tune(recommender: Recommender, form: str, **given: Any) -> None:
       recsql tune --use
     """
     found = recommender.tune(**given)
-    rows = [
-        (rank, trial.value, trial.seconds, trial.spec, trial.error)
-        for rank, trial in enumerate(found.leaderboard, 1)
-    ]
-    columns = ("rank", found.leaderboard[0].metric, "seconds", "model", "error")
+    columns = ("rank", found.leaderboard[0].metric, "seconds", "model", "error", "standard_error")
+    ranked = [*enumerate(found.leaderboard, 1)]
     if form == "text":
-        shown = [row for row in rows if row[0] <= LEADERS or row[3] in ("popular", "bias")]
-        print_rows(form, columns[:-1], [row[:-1] for row in shown if row[1] is not None], places=4)
+        shown = (
+            (rank, _with_spread(trial.value, trial.standard_error), trial.seconds, trial.spec)
+            for rank, trial in ranked
+            if trial.value is not None and (rank <= LEADERS or trial.baseline)
+        )
+        print_rows(form, columns[:4], shown, places=2)
         say("", f"To train the winner again: {found.command}")
     else:
+        rows = ((at, t.value, t.seconds, t.spec, t.error, t.standard_error) for at, t in ranked)
         print_rows(form, columns, rows, places=4)
         note(f"To train the winner again: {found.command}")
+    note(f"Tested on {found.split}." + " After ± is the standard error." * (form == "text"))
     if given["use"]:
         step = "it now serves lists" if given["goal"] == "ranking" else "`predict` now uses it"
     elif given["goal"] == "ranking":
         step = f"to serve it, run: recsql use {found.name}"
     else:
         step = f"to predict by it, pass --model {found.name}"
-    note(f"The best of {count(len(rows), 'trial')} is stored as {found.name}; {step}")
+    note(f"The best of {count(len(ranked), 'trial')} is stored as {found.name}; {step}")
     _note_report(given["report"])
 
 

@@ -72,7 +72,8 @@ def save(
         )
         for place, (member, weight) in enumerate(zip(members, model.weights, strict=True), 1):
             writer = _Writer(connection, min(lowest, 0) - place, trained_on)
-            label = member_names[place - 1] if len(member_names) == len(members) else name
+            label = member_names[place - 1] if len(member_names) == len(members) else ""
+            label = label or MEMBER_LABELS.get(type(member), "factors")
             writer.member(member, served_key=key, spec=label, blend_weight=float(weight))
     else:
         _Writer(connection, key, trained_on).member(model, **header)
@@ -210,8 +211,8 @@ class _Writer:
             biases = model.user_bias - user_biases(model, data)
             offsets = model.user_factors - folded_factors(model, data, model.user_bias)
             self.rows(schema.bias_offsets, user_key=users, bias=biases[trained])
-            of_users = {"user_key": users, "n2": data.user_counts[trained] ** 2}
-            self.rows(schema.factor_offsets, **_in_parts(offsets[trained], **of_users))
+            n2 = data.user_counts[trained] ** 2
+            self.rows(schema.factor_offsets, **_in_parts(offsets[trained], user_key=users, n2=n2))
         self.rows(schema.item_factors, **_in_parts(factors, item_key=items))
         self.rows(schema.user_factors, **_in_parts(model.user_factors[trained], user_key=users))
         self.rows(schema.factor_ridges, **_in_parts(model.ridge[None], padding=1))

@@ -12,14 +12,12 @@ import numpy as np
 from recsql import algorithms, evaluation, readers
 from recsql.algorithms import Algorithm
 from recsql.core.dataset import Dataset
-from recsql.core.ratings import Indices, Mask
+from recsql.core.ratings import Indices, Ratings
 from recsql.errors import InputError, ResourceError
 from recsql.evaluation import Evaluation
-from recsql.readers import RatingsRead, Source
+from recsql.readers import LogRead, RatingsRead, Source
 from recsql.remedies import option
-from recsql.store import PAIR_MODELS, Database
-
-BASELINES = ("popular", "bias")
+from recsql.store import BUILT_IN, PAIR_MODELS, Database, Store
 
 
 def evaluate(
@@ -30,24 +28,28 @@ def evaluate(
     options: Mapping[str, Any],
 ) -> list[Evaluation]:
     write_report = reporter(report)
+    read, held_out = None if test is None else readers.read([test], None), None
     with database.reading() as store:
         stored, data = store.models.specs(), store.arrays.snapshot().data
         # Unless they are named, the built-in models take part only if their pairs are stored.
-        slow = () if store.models.find(None).pairs_stored else PAIR_MODELS
-    chosen = contenders(specs or [name for name in stored if name not in slow], stored)
-    held_out = None
-    if test is not None:
-        data, held_out = _with_test(data, readers.read([test], None))
+        quick = PAIR_MODELS if store.models.find(None).pairs_stored else ()
+        if read is not None:
+            data, held_out = _with_test(store, data, read)
+    specs = specs or [name for name in stored if name in quick or name not in BUILT_IN]
+    chosen = contenders(specs, stored, data, options["repeats"])
     found = evaluation.evaluate(chosen, data, test=held_out, **options)
     if write_report:
         write_report(found, data)
     return found
 
 
-def contenders(specs: Iterable[str], stored: Mapping[str, str]) -> dict[str, Algorithm]:
+def contenders(
+    specs: Iterable[str], stored: Mapping[str, str], data: Dataset, repeats: bool
+) -> dict[str, Algorithm]:
     """The named models, followed by the baselines."""
     named = {spec: algorithms.build(spec, stored=stored) for spec in specs}
-    return named | {name: algorithms.build(name) for name in BASELINES if name not in named}
+    baselines = evaluation.baselines(data, repeats).items()
+    return named | {name: baseline for name, baseline in baselines if name not in named}
 
 
 def reporter(
@@ -67,32 +69,23 @@ def reporter(
     return partial(write_report, file)
 
 
-def _with_test(stored: Dataset, test: RatingsRead) -> tuple[Dataset, Mask]:
-    """The stored ratings and those of a test file together, and which are the file's."""
-    test_users, user_ids = _extended(stored.user_ids, test.user_ids)
-    test_items, item_ids = _extended(stored.item_ids, test.item_ids)
-    users = np.append(stored.users, test_users[test.users])
-    items = np.append(stored.items, test_items[test.items])
-    pairs = users.astype(np.int64) << 32 | items
-    order = np.argsort(pairs, kind="stable")
-    if len(both := order[1:][np.diff(pairs[order]) == 0]):
-        raise InputError(
-            f"{len(both):,} of the test ratings are also in the database (the first: user "
-            f"{user_ids[users[both[0]]]}, item {item_ids[items[both[0]]]}), so models would train "
-            f"on them. Import only the training part, or use {option('holdout')}."
-        )
-    together = replace(
-        stored,
-        users=users[order],
-        items=items[order],
-        values=np.append(stored.values, test.values)[order],
-        times=None if stored.times is None else np.append(stored.times, test.times)[order],
-        n_users=len(user_ids),
-        n_items=len(item_ids),
-        user_ids=user_ids,
-        item_ids=item_ids,
+def _with_test(
+    store: Store, stored: Dataset, read: RatingsRead | LogRead
+) -> tuple[Dataset, Ratings]:
+    """The stored data with room for a test file's new users and items, and that file's ratings."""
+    if isinstance(read, RatingsRead):
+        ids = read.user_ids, read.item_ids
+        test = Ratings(read.users, read.items, read.values, len(ids[0]), len(ids[1]), read.times)
+    else:
+        ids, test = (read.users.texts, read.items.texts), store.importer.totals(read)
+    users, user_ids = _extended(stored.user_ids, ids[0])
+    items, item_ids = _extended(stored.item_ids, ids[1])
+    users, items, size = users[test.users], items[test.items], (len(user_ids), len(item_ids))
+    order = np.lexsort([items, users])
+    return (
+        replace(stored, n_users=size[0], n_items=size[1], user_ids=user_ids, item_ids=item_ids),
+        Ratings(users[order], items[order], test.values[order], *size, test.stamps[order]),
     )
-    return together, order >= len(stored)
 
 
 def _extended(known: Sequence[str], ids: list[str]) -> tuple[Indices, list[str]]:

@@ -23,6 +23,7 @@ class Tuned:
     name: str  # under which the winner is stored
     leaderboard: Sequence[Trial]
     command: str  # trains the winner again
+    split: str  # what was hidden, in words
 
 
 def tune(
@@ -51,14 +52,13 @@ def tune(
     if write_report:
         best = [trial.spec for trial in found.leaderboard if trial.value is not None][:REPORTED]
         same = {**options, "liked": found.liked, "test": found.validation}
-        write_report(
-            evaluation.evaluate(contenders(best, {}), snapshot.data, **same), snapshot.data
-        )
+        chosen = contenders(best, {}, snapshot.data, options["repeats"])
+        write_report(evaluation.evaluate(chosen, snapshot.data, **same), snapshot.data)
     # A bare algorithm name could mean a stored model, so one with no settings gets them all.
     spec = algorithms.spec_of(found.winner, full=False)
     spec = spec if ":" in spec else algorithms.spec_of(found.winner)
     command = shlex.join(["recsql", "train", spec, "--name", name, "--seed", str(seed)])
-    return Tuned(name, found.leaderboard, command)
+    return Tuned(name, found.leaderboard, command, found.split)
 
 
 def _name(store: Store, goal: Goal) -> str:

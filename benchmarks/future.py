@@ -1,0 +1,68 @@
+"""The table of lists judged on what happened next: recsql's models beside RecTools'."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from benchmarks.inputs import stored
+from benchmarks.judge import judge_own
+from benchmarks.peers import LENGTH
+from benchmarks.runner import ROOT
+from recsql import Recommender, algorithms
+from recsql.arguments import as_time
+from recsql.core.scoring import Lists
+from recsql.evaluation import objectives
+from recsql.evaluation.plan import Plan
+from recsql.evaluation.ranking import Judged
+from recsql.evaluation.splits import Split, history
+from recsql.evaluation.tune import tune
+
+Row = tuple[str, float | None, float]  # who, nDCG, and the seconds of the fit
+
+
+def split_of(file: str, cut: str | None, repeats: bool) -> Split:
+    """Imports into the current folder. With no cut, each user's last item is hidden."""
+    with Recommender() as recommender:
+        recommender.import_ratings(file, max_pairs=0)
+    plan = Plan(cut=as_time(cut) if cut else None, leave_last=not cut, repeats=repeats)
+    return next(plan.splits(stored(), None, seed=0))
+
+
+def own_rows(split: Split, specs: Sequence[str]) -> Iterator[Row]:
+    """The spec `tune` searches on the training part, with its default split."""
+    for spec in specs:
+        if spec != "tune":
+            yield f"`{spec}`", *judge_own(spec, split)[1:]
+            continue
+        start = perf_counter()
+        model = algorithms.train(tune(split.train, repeats=split.repeats).winner, split.train)
+        seconds = perf_counter() - start
+        yield "`tune`, with its search", objectives.ndcg(model, split, LENGTH), seconds
+
+
+def peer_rows(split: Split, specs: Sequence[str], python: str) -> Iterator[Row]:
+    """RecTools gets every event of the training ratings, with its time."""
+    users, items, times = history(split.train)
+    rated = split.train.find(users, items)[1] & ~np.isnan(times)
+    _write("history.csv", user_id=users[rated], item_id=items[rated], datetime=times[rated])
+    _write("users.csv", user_id=np.flatnonzero(split.counted & split.warm))
+    for spec in specs:
+        command = [python, "-m", "benchmarks.peers.rectools", spec, str(split.repeats)]
+        settings = os.environ | {"PYTHONPATH": str(ROOT)}
+        printed = subprocess.check_output(command, env=settings, text=True)  # noqa: S603
+        users, items, ranks = np.loadtxt(Path("lists.csv"), np.int32, delimiter=",", skiprows=1).T
+        unused: Any = None
+        judged = Judged.marking(Lists(users, items, unused, unused, ranks), split, LENGTH)
+        seconds = json.loads(printed.splitlines()[-1])
+        yield f"RecTools {spec}", judged.discounted_gain("binary")["ndcg"], seconds
+
+
+def _write(file: str, **columns: Any) -> None:
+    table = np.column_stack([*columns.values()])
+    np.savetxt(file, table, "%d", delimiter=",", header=",".join(columns), comments="")
