@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from benchmarks.runner import ROOT, Task
 from benchmarks.tasks import (
+    BUILT_IN,
     Job,
     api,
     bare,
@@ -23,7 +24,7 @@ A time with a peak memory is of a whole command. Any other is of a call in a war
 rows through `Recommender`, `sql-` rows through a plain sqlite3 connection. The methods that take
 seconds, such as `train`, are timed as their commands."""
 
-MODELS = ("distance", "item-knn", "als")
+MODELS = ("affinity", "distance", "item-knn", "als")
 USERS = ("median", "heaviest")
 CONTEST = str(ROOT / "examples" / "contest.txt")
 TWIN = "item-knn --name twin"  # both arms then cost the same, whichever the user is given
@@ -41,7 +42,7 @@ def _method(name: str, call: str, *models: str, **steps: str) -> Job:
 
 def _served_by(model: str, statement: str) -> Task:
     task = bare(statement, model)
-    return replace(task, before=commands(f"use {model}"), after=commands("use distance"))
+    return replace(task, before=commands(f"use {model}"), after=commands("use auto"))
 
 
 def _in_experiment(task: Task) -> Task:
@@ -59,7 +60,7 @@ def _experiment_method(name: str, call: str, before: str = "") -> Job:
 
 def _for_model(model: str) -> Iterator[Job]:
     flag, keyword = f"--model {model}", f"model={model!r}"
-    if model != "distance":
+    if model not in BUILT_IN:
         yield job(f"train-{model}", f"`train {model}`", train(model))
     yield _command(f"evaluate-{model}", f"evaluate {model} --holdout 0.2")
     yield _command(f"all-{model}", f"recommend --all {flag} --format csv", model)
@@ -105,7 +106,7 @@ JOBS = (
     _command("forget", UNRATE, before=RATE),
     *(_command(line, line) for line in ("export", "status", "models", "check", "rebuild")),
     _command("sql", "sql 'SELECT * FROM popular_items LIMIT 10'"),
-    _command("use", "use item-knn", "item-knn", after="use distance"),
+    _command("use", "use item-knn", "item-knn", after="use auto"),
     _command("drop", "drop trial", before="train item-knn --name trial"),
     *(each for model in MODELS for each in _for_model(model)),
     _command("tune", "tune --trials 4", after="drop tuned"),
@@ -114,7 +115,7 @@ JOBS = (
     _method("rating-count", "api.rating_count(median)"),
     _method("status", "api.status()"),
     _method("models", "api.models()"),
-    _method("use", "api.use('distance')"),
+    _method("use", "api.use('auto')"),
     _method("sql", "api.sql('SELECT * FROM popular_items LIMIT 10')"),
     *(job(f"sql-write-{user}", f"A new rating, {user} user", write(user)) for user in USERS),
     _view("popular_items", "LIMIT 10"),

@@ -78,8 +78,8 @@ JOBS = (
         replace(warm("import pandas", "pandas.read_csv('ratings.csv')"), who="pandas read_csv"),
     ),
     job(
-        "first-distance",
-        "File to first list by `distance`: `import`, `recommend`",
+        "first-list",
+        "File to first list: `import`, `recommend`",
         from_nothing("import ratings.csv", "recommend {median}"),
         from_file(MSD, "peer.top(median)"),
     ),

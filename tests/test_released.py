@@ -23,6 +23,7 @@ def answers(recommender, names):
     models = [model for model in recommender.models() if model.name in names]
     found = {
         "ratings": [*recommender.export()],
+        "events": [*recommender.export_events()],
         "similarity": recommender.sql("SELECT * FROM similarity ORDER BY 1, 2").rows,
         "tags": recommender.sql("SELECT item_id, tag FROM item_tags ORDER BY 1, 2").rows,
         "served": recommender.sql("SELECT * FROM recommendations ORDER BY 1, 2").rows,

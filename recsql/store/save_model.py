@@ -31,6 +31,15 @@ from recsql.store.numbering import Snapshot
 from recsql.store.schema import FACTORS, ROW_FACTORS, model_items, model_users, models, user_keys
 
 NUMBER_BYTES = 24  # generous for a factor, about right for a weight with its keys
+# What `explain` calls a blend's members where its settings do not name each one.
+MEMBER_LABELS = {
+    OwnItems: "own items",
+    Sequences: "next items",
+    ItemWeights: "similar items",
+    UserWeights: "similar users",
+    Similarities: "distance",
+    Affinities: "affinity",
+}
 
 
 def save(

@@ -5,6 +5,9 @@ SELECT
     (recent + 1 + 1000 / all_recent)
         / (rating_count * all_recent / (SELECT ratings FROM totals) + 1 + 1000 / all_recent) AS lift
 FROM (
-    SELECT *, sum(recent) OVER () AS all_recent FROM trends
-    WHERE 'affinity' IN shapes_in_use AND EXISTS (SELECT 1 FROM timed_log)
+    SELECT *, sum(recent) OVER () AS all_recent
+    FROM (
+        SELECT * FROM trends
+        LIMIT iif('affinity' IN shapes_in_use AND (SELECT * FROM timed_log), -1, 0)
+    )
 );

@@ -1,5 +1,5 @@
 -- At most one row: the browsed model, or that blend's heaviest member, if it relates items.
-SELECT models.model_key, models.shape, served.name
+SELECT models.model_key, models.shape, models.centered, served.name
 FROM browsed_model
 CROSS JOIN models USING (served_key)
 CROSS JOIN models AS served ON served.model_key = models.served_key

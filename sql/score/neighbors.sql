@@ -29,7 +29,7 @@ CROSS JOIN item_weights
     ON item_weights.model_key = source.model_key
     AND item_weights.rated_key = other.item_key
     AND item_weights.item_key = item.item_key
-WHERE source.shape IN ('item_weights', 'sequences')
+WHERE source.shape IN ('item_weights', 'sequences') AND (weight > 0 OR source.centered)
 UNION ALL
 -- The cosine of two items' factors.
 SELECT

@@ -1,5 +1,5 @@
 -- One row per shape that a request may need. Before 3.39, SQLite works out a joined subquery even
--- if no row reaches it, so the dear ones ask this first.
+-- if no row reaches it, or its WHERE is false, so the dear ones ask this in a LIMIT.
 SELECT shape
 FROM models
 WHERE served_key IN (

@@ -1,3 +1,4 @@
+import json
 import shlex
 from dataclasses import replace
 
@@ -5,7 +6,7 @@ import pytest
 
 from recsql import RecsqlError
 from tests.checks import view_scores
-from tests.datasets import DATASETS
+from tests.datasets import DATASETS, DAY, START, orders
 
 
 def names(recommender):
@@ -132,3 +133,34 @@ def test_evaluate_sees_the_same_tags_whether_or_not_a_model_was_trained(empty, c
     assert (
         replace(empty.evaluate("graph", holdout=0.3)[0], fit_seconds=before.fit_seconds) == before
     )
+
+
+BEFORE = "user,item,date\na,x,2024-01-01\nb,x,2024-01-02\nb,y,2024-01-02\nc,x,2024-01-03\n"
+AFTER = "a,x,2024-02-01\na,y,2024-02-02\nc,x,2024-02-03\n"
+
+
+@pytest.mark.parametrize("how", [("--cut", "2024-02-01"), ("--test", "after.csv")])
+@pytest.mark.parametrize(("repeats", "users", "hits"), [((), 1, 1), (("--repeats",), 2, 3)])
+def test_what_is_bought_again_counts_only_with_repeats(run, tmp_path, how, repeats, users, hits):
+    (tmp_path / "log.csv").write_text(BEFORE + AFTER * ("--cut" in how))
+    (tmp_path / "after.csv").write_text("user,item,date\n" + AFTER)
+    run("import", "log.csv")
+    result = run("evaluate", *how, *repeats, "--format", "json")
+    found = {row["model"]: row for row in json.loads(result.stdout)}
+    assert [*found] == ["distance", "affinity", "popular", "trending", "bias"]
+    assert [(found[m]["users"], found[m]["tp"]) for m in ("popular", "trending")] == [
+        (users, hits)
+    ] * 2
+    assert f"Tested on {found['popular']['split']}." in result.stderr
+
+
+def test_tune_prints_its_split_the_errors_and_the_baselines(run, tmp_path):
+    rows = (f"{u},{i},{START + DAY * day}\n" for u, i, _, day in orders() if day and u >= 0)
+    (tmp_path / "log.csv").write_text("user,item,time\n" + "".join(rows))
+    run("import", "log.csv")
+    result = run("tune", "--leave-last", "--trials", 3, "--use")
+    assert "Tested on each user's latest." in result.stderr
+    assert all(word in result.stdout for word in ("±", "popular", "trending"))
+    assert run("recommend", 3).stdout
+    assert "different ways" in run("tune", "--leave-last", "--by-time", code=1).stderr
+    assert "cannot be a time" in run("evaluate", "--cut", "soon", code=1).stderr
