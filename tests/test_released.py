@@ -42,7 +42,9 @@ def test_it_opens_with_the_same_results_and_stays_live(file, path):
     with Recommender(shutil.copy(file, path)) as recommender:
         found = answers(recommender, [name for name, *_ in expected["models"]])
         for key, rows in expected.items():
-            assert [[*row] for row in found[key]] == [pytest.approx(row) for row in rows], key
+            # Later versions may add fields at the end.
+            cut = [[*row[: len(rows[0])]] for row in found[key]]
+            assert cut == [pytest.approx(row) for row in rows], key
         recommender.rate(7, 1, 2)
         assert recommender.check() == []
         recommender.stop_experiment()
@@ -71,7 +73,7 @@ def test_an_upgrade_keeps_what_the_user_named_wrote_and_added(path):
         assert recommender.experiment_report().arms[0][:2] == ("my-affinity", 1)
         assert recommender.status().automatic and recommender.check() == []
         assert [row.rated_at for row in recommender.export()][-2:] == [1700000000.5, 1e9]
-        assert recommender.similar("only a title") == []
+        assert recommender.similar("only a title")[0].item_id == "unrated"
         assert recommender.sql("SELECT * FROM mine").rows == [(30,)]
     with closing(sqlite3.connect(path)) as client:
         assert_totals_are_true(client)

@@ -26,14 +26,14 @@ SHAPES = [
 ONE_USER = "SELECT * FROM recommendations WHERE user_id = 7"
 
 
-def assert_one_story(recommender, client, users):
+def assert_one_story(recommender, client, users, repeats=False):
     everyone = [*recommender.recommend_all(99)]
     for user in users:
         rows = recommender.recommend(user, 99)
         assert_same_list(rows, entries(row for row in everyone if row.user_id == user))
         assert view_scores(client, user) == pytest.approx({r.item_id: r.score for r in rows})
         rated = client.execute("SELECT item_id FROM ratings WHERE user_id = ?", (user,))
-        assert not {item for (item,) in rated} & {row.item_id for row in rows}
+        assert bool({item for (item,) in rated} & {row.item_id for row in rows}) == repeats
         for row in rows[:2]:
             assert math.isfinite(row.score)
             terms = recommender.explain(user, row.item_id)
@@ -51,7 +51,7 @@ def test_every_algorithm_is_served_as_it_was_trained(data):
                 assert data in MAY_REFUSE.get(name, ()), name
                 continue
             recommender.use(name)
-            assert_one_story(recommender, client, ["1"])
+            assert_one_story(recommender, client, ["1"], repeats=name == "buy-again")
             scorer = Scorer(algorithms.train(algorithms.build(name), ratings), ratings)
             unstored = scorer.lists([0], 99)
             expected = dict(zip(map(str, unstored.items + 1), unstored.scores, strict=True))
