@@ -27,8 +27,8 @@ class Together(Timely):
 
     score(u, i) = sum(w(j, i)), over the items j of u or of a cart, whatever their ratings
 
-    The regression takes the `max_items` items that are in most baskets. Any other item is linked
-    both ways to its 20 nearest, by a damped cosine:
+    The regression takes the `max_items` items that are in most baskets. Any other item leads
+    to its 20 nearest, by a damped cosine:
 
     w(j, i) = 0.5 * G[j, i] / sqrt(G[j, j] * G[i, i]),  G = X'X + regularization * I
 
@@ -58,8 +58,7 @@ class Together(Timely):
         x = x @ diags_array((x.power(2).sum(axis=0) + self.regularization) ** -0.5)
         near = strongest_products(x.T.tocsr(), x, rare, min(self.k, _RARE_NEIGHBORS), progress)
         common = csr_array((model.weights, model.columns, model.starts), shape=near.shape)
-        # Both ways, since a cart reads an item's row and `similar` its column.
-        return replace(model, **weight_fields(common + _RARE_SCALE * near.maximum(near.T)))
+        return replace(model, **weight_fields(common + _RARE_SCALE * near))
 
 
 def _baskets(ratings: Dataset) -> Dataset:

@@ -1,5 +1,10 @@
 -- At most one row: the browsed model, or that blend's heaviest member, if it relates items.
-SELECT models.model_key, models.shape, models.centered, served.name
+SELECT
+    models.model_key,
+    models.shape,
+    models.centered,
+    models.shape = 'sequences' OR models.spec GLOB 'together*' AS leads,
+    served.name
 FROM browsed_model
 CROSS JOIN models USING (served_key)
 CROSS JOIN models AS served ON served.model_key = models.served_key

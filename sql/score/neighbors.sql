@@ -29,7 +29,16 @@ CROSS JOIN item_weights
     ON item_weights.model_key = source.model_key
     AND item_weights.rated_key = other.item_key
     AND item_weights.item_key = item.item_key
-WHERE source.shape IN ('item_weights', 'sequences') AND (weight > 0 OR source.centered)
+WHERE source.shape = 'item_weights' AND NOT source.leads AND (weight > 0 OR source.centered)
+UNION ALL
+-- What an item leads to: next in a history, or in the same basket.
+SELECT item.item_id, other.item_id, item_weights.weight, source.name
+FROM neighbor_source AS source
+CROSS JOIN item_keys AS item
+CROSS JOIN item_weights
+    ON item_weights.model_key = source.model_key AND item_weights.rated_key = item.item_key
+CROSS JOIN item_keys AS other ON other.item_key = item_weights.item_key
+WHERE source.leads AND weight > 0 AND other.item_key <> item.item_key
 UNION ALL
 -- The cosine of two items' factors.
 SELECT

@@ -57,13 +57,15 @@ def test_items_left_out_of_the_regression_are_linked_by_cosine():
     weights = weights_of(Together(regularization=1, max_items=2, discount=0).fit(data))
     expected = np.zeros((5, 5))
     expected[0, 1], expected[:2, 2], expected[3, 4] = 3 / 4, 0.5 / sqrt(4 * 2), 0.5 / 2
-    np.testing.assert_allclose(weights, expected + expected.T, atol=1e-6)
+    expected += expected.T
+    expected[:2, 2] = 0  # only the rare item leads to the common ones
+    np.testing.assert_allclose(weights, expected, atol=1e-6)
 
 
 def test_a_rare_item_keeps_its_twenty_nearest():
     data = one_shoppers(range(30), range(30), range(31))
     weights = weights_of(Together(max_items=30).fit(data))
-    assert np.count_nonzero(weights[30]) == np.count_nonzero(weights[:, 30]) == 20
+    assert np.count_nonzero(weights[30]) == 20
 
 
 @pytest.mark.parametrize(
@@ -80,3 +82,12 @@ def test_similar_items_are_those_bought_together(empty):
     # MUG shares two orders with TEA, one of them a guest's; OAT and JAM share one each.
     assert empty.similar("TEA", model="together")[0].other_id == "MUG"
     assert empty.recommend(ratings={"OAT": 1}, model="together")[0].item_id == "TEA"
+
+
+def test_similar_items_are_the_list_for_a_cart_of_that_item(empty):
+    empty.import_ratings(INPUTS / "orders.csv")
+    empty.use(empty.train("together", regularization=0.1).name)
+    cart = {row.item_id: row.score for row in empty.recommend(cart=["MUG"])}
+    assert min(cart.values()) < 0
+    similar = {row.other_id: row.similarity for row in empty.similar("MUG")}
+    assert similar == pytest.approx({item: score for item, score in cart.items() if score > 0})

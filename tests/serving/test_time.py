@@ -81,7 +81,7 @@ def test_one_more_click_changes_the_next_item(empty, client):
     for minute, (clicked, follows) in enumerate([("2", "3"), ("3", "4"), ("8", "9")]):
         client.execute(INSERT, ("new", clicked, 1, START + 60 * minute))
         scores = view_scores(client, "new")
-        assert max(scores, key=scores.get) == follows
+        assert max(scores, key=scores.get) == follows == empty.similar(clicked)[0].other_id
 
 
 def test_trending_halves_each_week_counts_guests_and_is_always_current(empty, client):

@@ -78,6 +78,17 @@ def test_a_killed_first_import_leaves_nothing_and_can_be_run_again(empty, large,
     assert empty.import_ratings(large).added == 18_000
 
 
+def test_a_killed_import_of_a_log_leaves_no_event_or_total(empty, client, large, start_import):
+    large.write_text(large.read_text().replace("rating", "quantity", 1))
+    empty.import_ratings([{"user": "ann", "item": "tea", "quantity": 2}])
+    process = start_import()
+    process.kill()
+    process.wait()
+    assert (len([*empty.export_events()]), len(stored_ratings(client)), empty.check()) == (1, 1, [])
+    empty.import_ratings(large)
+    assert len([*empty.export_events()]) == 18_001
+
+
 def test_during_an_import_readers_read_and_a_writer_waits_and_counts(example, client, start_import):
     before = view_scores(client, 7)
     process = start_import()
