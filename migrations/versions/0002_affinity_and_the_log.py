@@ -95,6 +95,9 @@ def _item_keys() -> None:
         " SELECT item_id FROM (SELECT item_id FROM items UNION SELECT item_id FROM item_tags"
         " UNION SELECT item_id FROM events) WHERE typeof(item_id) = 'text'"
     )
+    # With the rating in it, an item's sum is one range scan.
+    op.drop_index("keyed_ratings_by_item")
+    op.create_index("keyed_ratings_by_item", "keyed_ratings", ["item_key", "user_key", "rating"])
     op.create_index("item_keys_in_any_case", "item_keys", [sa.text("item_id COLLATE NOCASE")])
 
 

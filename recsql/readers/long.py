@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from recsql.readers import names
 from recsql.readers.collect import Part, part_of
 from recsql.readers.layout.columns import Roles
 from recsql.readers.layout.roles import LOG_ROLES, ROLES
@@ -51,6 +52,9 @@ def read_long(table: Table, roles: Roles, options: ReadOptions) -> Part:
             part.texts[role], part.columns[role] = reader.finish(part.columns[role])
     if "user" not in roles:
         part.texts["user"], part.columns["user"] = [options.as_user or ""], np.zeros(len(part), "i")
+    elif part.is_log and "basket" not in roles and names.fit(roles["user"].name, "basket"):
+        # An order that stands in for the user is still a basket.
+        part.texts["basket"], part.columns["basket"] = part.texts["user"], part.columns["user"]
     for role in ("kind", "title"):
         if role in roles and not table.is_export:
             part.texts[role] = list(map(str.strip, part.texts[role]))

@@ -91,3 +91,10 @@ def test_similar_items_are_the_list_for_a_cart_of_that_item(empty):
     assert min(cart.values()) < 0
     similar = {row.other_id: row.similarity for row in empty.similar("MUG")}
     assert similar == pytest.approx({item: score for item, score in cart.items() if score > 0})
+
+
+def test_orders_with_no_customer_are_baskets(empty):
+    lines = [(1, "tea"), (1, "mug"), (2, "tea"), (2, "mug"), (2, "jam")]
+    empty.import_ratings([{"order_id": order, "sku": sku} for order, sku in lines])
+    empty.train("together")
+    assert [row.other_id for row in empty.similar("tea", model="together")] == ["mug", "jam"]
