@@ -42,13 +42,13 @@ class PeerScorer:
 
 
 def judge_own(spec: str, split: Split) -> Figures:
-    """`tune:ranking` and `tune:rating` search on the training part, and then fit the winner."""
+    """`tune:ranking` and `tune:rating` search on a random fifth, and then fit the winner."""
     name, _, goal = spec.partition(":")
     if name == "tune":
         from recsql.evaluation.tune import tune
 
         start = perf_counter()
-        algorithm = tune(split.train, goal=cast(Any, goal)).winner
+        algorithm = tune(split.train, goal=cast(Any, goal), holdout=0.2).winner
     else:
         algorithm = build(spec)
         # Loading the compiled loops is no part of a fit, just as importing a peer is not.
