@@ -32,6 +32,7 @@ class Descriptions:
         terms = np.concatenate([tags, words + tags.max(initial=0) + 1])
         shape = (len(titles), int(terms.max(initial=0)) + 1)
         self.vectors = vectors = csr_array((np.ones(len(items)), (items, terms)), shape=shape)
+        vectors.sum_duplicates()  # SciPy 1.13.0 leaves them
         sizes = np.diff(vectors.indptr)
         holders = np.bincount(vectors.indices)[vectors.indices]
         vectors.data = 1 + np.log(np.count_nonzero(sizes) / holders)
