@@ -207,9 +207,9 @@ def tune(recommender: Recommender, form: str, **given: Any) -> None:
     ranked = [*enumerate(found.leaderboard, 1)]
     if form == "text":
         shown = (
-            (rank, _with_spread(trial.value, trial.standard_error), trial.seconds, trial.spec)
-            for rank, trial in ranked
-            if trial.value is not None and (rank <= LEADERS or trial.baseline)
+            (at, _with_spread(t.value, t.standard_error), round(t.seconds, 2), t.spec)
+            for at, t in ranked
+            if t.value is not None and (at <= LEADERS or t.baseline)
         )
         print_rows(form, columns[:4], shown, places=2)
         say("", f"To train the winner again: {found.command}")
