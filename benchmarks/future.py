@@ -5,7 +5,6 @@ import os
 import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -14,14 +13,12 @@ from benchmarks.inputs import stored
 from benchmarks.judge import judge_own
 from benchmarks.peers import LENGTH
 from benchmarks.runner import ROOT
-from recsql import Recommender, algorithms
+from recsql import Recommender
 from recsql.arguments import as_time
 from recsql.core.scoring import Lists
-from recsql.evaluation import objectives
 from recsql.evaluation.plan import Plan
 from recsql.evaluation.ranking import Judged
 from recsql.evaluation.splits import Split, history
-from recsql.evaluation.tune import tune
 
 Row = tuple[str, float | None, float]  # who, nDCG, and the seconds of the fit
 
@@ -37,13 +34,11 @@ def split_of(file: str, cut: str | None, repeats: bool) -> Split:
 def own_rows(split: Split, specs: Sequence[str]) -> Iterator[Row]:
     """The spec `tune` searches on the training part, with its default split."""
     for spec in specs:
-        if spec != "tune":
+        if spec == "tune":
+            figures = judge_own("tune:ranking", split, repeats=split.repeats)
+            yield "`tune`, with its search", *figures[1:]
+        else:
             yield f"`{spec}`", *judge_own(spec, split)[1:]
-            continue
-        start = perf_counter()
-        model = algorithms.train(tune(split.train, repeats=split.repeats).winner, split.train)
-        seconds = perf_counter() - start
-        yield "`tune`, with its search", objectives.ndcg(model, split, LENGTH), seconds
 
 
 def peer_rows(split: Split, specs: Sequence[str], python: str) -> Iterator[Row]:

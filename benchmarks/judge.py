@@ -41,14 +41,14 @@ class PeerScorer:
         return Lists(np.repeat(users, sizes), items, unused, unused, ranks)
 
 
-def judge_own(spec: str, split: Split) -> Figures:
-    """`tune:ranking` and `tune:rating` search on a random fifth, and then fit the winner."""
+def judge_own(spec: str, split: Split, **searching: Any) -> Figures:
+    """`tune:ranking` and `tune:rating` search the training part, and then fit the winner."""
     name, _, goal = spec.partition(":")
     if name == "tune":
         from recsql.evaluation.tune import tune
 
         start = perf_counter()
-        algorithm = tune(split.train, goal=cast(Any, goal), holdout=0.2).winner
+        algorithm = tune(split.train, goal=cast(Any, goal), **searching).winner
     else:
         algorithm = build(spec)
         # Loading the compiled loops is no part of a fit, just as importing a peer is not.
@@ -79,7 +79,10 @@ def _ids(numbers: Indices) -> list[str]:
 
 def main(who: str, spec: str) -> None:
     split = pickle.loads(SPLIT.read_bytes())
-    print(json.dumps(judge_own(spec, split) if who == "recsql" else judge_peer(who, spec, split)))
+    if who == "recsql":
+        print(json.dumps(judge_own(spec, split, holdout=0.2)))
+    else:
+        print(json.dumps(judge_peer(who, spec, split)))
 
 
 if __name__ == "__main__":

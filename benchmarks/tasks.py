@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from benchmarks.runner import FRESH, Command, Task
 
+# Importing the store for these would add its memory to the peak of every child process.
 BUILT_IN = ("distance", "affinity", "trending")
 
 

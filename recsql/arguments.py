@@ -7,6 +7,7 @@ from numbers import Integral
 from os import PathLike
 from typing import Any, Literal, SupportsInt, TypedDict
 
+from recsql.core.limits import LARGEST_RATING
 from recsql.core.times import in_seconds
 from recsql.errors import InputError, NotFoundError
 from recsql.readers import ReadOptions, Source, id_text
@@ -34,9 +35,6 @@ class ListOptions(TypedDict, total=False):
     max_per_tag: int | None
     new: int
     why: bool
-
-
-LARGEST_RATING = 1e100
 
 
 def as_id(value: object, noun: str) -> str:
@@ -200,8 +198,10 @@ def as_item_ids(store: Store, names: Ids, name_of_option: str) -> list[str]:
     meant: dict[str, list[str]] = {}
     missed = []
     for name in store.catalogue.unknown(given) if given else ():
-        parts = [name] if store.catalogue.match(name) else name.split(",")
-        found = {part: store.catalogue.match(part.strip()) for part in parts if part.strip()}
+        found = {name: store.catalogue.match(name)}
+        if not found[name]:
+            parts = filter(str.strip, name.split(","))
+            found = {part: store.catalogue.match(part.strip()) for part in parts}
         meant[name] = [item.id for item in found.values() if item]
         missed += [part for part, item in found.items() if not item]
     if missed:

@@ -52,7 +52,10 @@ def now(ratings: Ratings) -> float | None:
 
     Of the n times up to the horizon, it is the k-th latest, with k = min(10, 1 + n // 20).
     """
-    times = activity(ratings).times
+    return _latest(activity(ratings).times)
+
+
+def _latest(times: Floats) -> float | None:
     times = times[times <= horizon()]
     if not len(times):
         return None
@@ -66,8 +69,8 @@ def recent(ratings: Ratings, half_life: float = HALF_LIFE) -> Floats:
     h is whole and f a fraction: a straight line from each halving to the next. A row after now
     counts 1. One with no time, past the horizon or `HALVINGS` half-lives old counts nothing.
     """
-    latest, (_, items, times) = now(ratings), activity(ratings)
-    if latest is None:
+    _, items, times = activity(ratings)
+    if (latest := _latest(times)) is None:
         return np.zeros(ratings.n_items)
     counted = (times > latest - HALVINGS * half_life * DAY) & (times <= horizon())
     halvings, fraction = np.divmod(np.maximum(latest - times[counted], 0) / (half_life * DAY), 1)

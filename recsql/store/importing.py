@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sqlalchemy import Connection, Table, select
 
+from recsql.core.limits import LARGEST_RATING
 from recsql.core.log import Log
 from recsql.core.ratings import Floats, Indices, Ratings
 from recsql.core.size import Size
@@ -140,7 +141,7 @@ class Importer:
         self, read: LogRead, log: Log, items: Indices, progress: Progress
     ) -> Counter[str]:
         found = _totals(read, log)
-        if np.abs(found.values).max(initial=0) > 1e100:
+        if np.abs(found.values).max(initial=0) > LARGEST_RATING:
             raise InputError("A total is over 1e100. Nothing was imported. Check the amounts.")
         rated, places = np.unique(found.users, return_inverse=True)
         users = self._keys(user_keys, [read.users.texts[user] for user in rated])[places]
@@ -155,11 +156,8 @@ class Importer:
         progress: Progress,
     ) -> Counter[str]:
         """The ratings to come are all known, so the self-join can run while they are written."""
-        connection, pairs, counts = (
-            self._connection,
-            PairTable(self._connection),
-            np.bincount(users),
-        )
+        connection = self._connection
+        pairs, counts = PairTable(connection), np.bincount(users)
         size = Size(len(values), int(np.count_nonzero(np.bincount(items))), int(counts @ counts))
         with pairs.joining(size, ratings=Triples(users, items, values)) as join:
             with (

@@ -2,16 +2,8 @@ import pytest
 
 from recsql.errors import RecsqlError
 from recsql.readers import ReadOptions, read_items
+from tests.core.test_titles import TITLES
 from tests.readers.reading import INPUTS, ratings, read, refusal
-
-TITLES = {
-    "1": "Matrix, The (1999)",
-    "2": "Dune (1984)",
-    "3": "Dune (2021)",
-    "4": "Seven (a.k.a. Se7en) (1995)",
-    "5": "1917 (2019)",
-    "6": "Beautiful Mind, A (2001)",
-}
 
 
 def items(source, **options):

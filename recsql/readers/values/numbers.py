@@ -7,12 +7,12 @@ from numbers import Number
 
 import numpy as np
 
+from recsql.core.limits import LARGEST_RATING
 from recsql.readers.messages import advice, quoted
 from recsql.readers.table import Table, filled
 from recsql.readers.values.reader import BadCell, Reader
 from recsql.remedies import option
 
-_LARGEST_RATING = 1e100  # squared and summed, it still fits a float
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _PLAIN_DIGITS = str.maketrans("０１２３４５６７８９．−－,", "0123456789.--.")
@@ -72,7 +72,7 @@ def rating_reader(
             raise BadCell(f"{quoted(cell)} is not a number")
         if math.isinf(value) and isinstance(cell, float):
             raise BadCell(f"{quoted(cell)} is not a finite number")
-        if abs(value) > _LARGEST_RATING:
+        if abs(value) > LARGEST_RATING:
             raise BadCell(f"{quoted(cell)} is too large for a rating (the limit is 1e100)")
         if isinstance(cell, str) and _GROUPED.fullmatch(text) and text[-4] == thousands_mark:
             whole, rest = text[:-4], text[-3:]
