@@ -2,12 +2,23 @@ PYTHON ?= python3
 BIN = .venv/bin
 LOWEST = .venv/lowest
 
-.PHONY: demo test test-lowest lint
+.PHONY: demo serve test test-lowest lint
 
 demo: .venv/has-recsql
 	@rm -f demo.db
 	$(BIN)/recsql import examples/ratings.csv --db demo.db
 	$(BIN)/recsql recommend 7 --db demo.db
+
+serve: .venv/has-serve example-shop/shop.db
+	$(BIN)/recsql serve --db example-shop/shop.db
+
+example-shop/shop.db: export RECSQL_DB = example-shop/shop.db
+example-shop/shop.db: | .venv/has-recsql
+	$(BIN)/python examples/shop.py example-shop
+	$(BIN)/recsql import example-shop/orders.csv
+	$(BIN)/recsql import-items example-shop/products.csv
+	$(BIN)/recsql train together
+	$(BIN)/recsql tune --use
 
 test: .venv/has-test
 	$(BIN)/pytest

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from recsql.deadline import time_limit
 from recsql.errors import (
     BusyError,
     DamagedError,
@@ -25,6 +26,7 @@ __all__ = [
     "RecsqlError",
     "ResourceError",
     "solve",
+    "time_limit",
 ]
 
 # Loaded on first use, so that `recsql --help` does not wait for SQLAlchemy.

@@ -1,19 +1,21 @@
 """Turns what callers pass into the ids, ratings and requests that the layers below take."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, time
+from inspect import signature
 from numbers import Integral
 from os import PathLike
-from typing import Any, Literal, SupportsInt, TypedDict
+from typing import Any, Literal, SupportsInt, TypedDict, TypeVar
 
 from recsql.core.limits import LARGEST_RATING
 from recsql.core.times import in_seconds
 from recsql.errors import InputError, NotFoundError
 from recsql.readers import ReadOptions, Source, id_text
 from recsql.remedies import option
+from recsql.rows import Event, Rating
 from recsql.serving.request import LONGEST_LIST, Request
-from recsql.store import Filter, Item, Store, Subject
+from recsql.store import Filter, Item, ItemRow, Store, Subject
 
 Id = str | SupportsInt
 """A user's or an item's id; 7 means "7". An item may also be given by its title."""
@@ -21,6 +23,7 @@ Id = str | SupportsInt
 Ids = Id | Iterable[Id]
 Time = str | float | date
 Fallback = Literal["popular", "trending"] | None
+Row = TypeVar("Row")
 
 
 class ListOptions(TypedDict, total=False):
@@ -72,6 +75,55 @@ def as_time(value: Time) -> float:
         raise InputError(
             f'"{value}" cannot be a time. Give Unix seconds, or a date such as 2024-01-15 09:30.'
         ) from None
+
+
+def as_rating_row(user_id: Id, item_id: Id, rating: float, rated_at: Time | None = None) -> Rating:
+    ids = as_id(user_id, "a user"), as_id(item_id, "an item")
+    return Rating(*ids, as_rating(rating), None if rated_at is None else as_time(rated_at))
+
+
+def as_event_row(
+    user_id: Id | None = None,
+    item_id: Id | None = None,
+    acted_at: Time | None = None,
+    kind: str | None = None,
+    amount: float | None = None,
+    basket_id: Id | None = None,
+) -> Event:
+    if user_id is None and item_id is None:
+        raise InputError("An event has neither a user nor an item. Give at least one.")
+    return Event(
+        None if user_id is None else as_id(user_id, "a user"),
+        None if item_id is None else as_id(item_id, "an item"),
+        None if acted_at is None else as_time(acted_at),
+        None if kind is None else as_id(kind, "a kind"),
+        None if amount is None else as_rating(amount, "an amount"),
+        None if basket_id is None else as_id(basket_id, "a basket"),
+    )
+
+
+def as_item_row(
+    item_id: Id,
+    title: str | None = None,
+    tags: str | Iterable[str] | None = None,
+    available: bool | None = None,
+) -> ItemRow:
+    given = [str(tag).strip() for tag in _several(tags)]
+    return ItemRow(as_id(item_id, "an item"), title, [*filter(None, given)], available)
+
+
+def as_rows(rows: Iterable[Mapping[str, Any]], as_row: Callable[..., Row]) -> list[Row]:
+    """Each row's keys are the arguments of `as_row`."""
+    found = []
+    for number, row in enumerate(rows, 1):
+        try:
+            found.append(as_row(**row))
+        except InputError as error:
+            raise InputError(f"Row {number:,}: {error} Nothing was changed.") from None
+        except TypeError:
+            keys = ", ".join(signature(as_row).parameters)
+            raise InputError(f"Row {number:,} has the wrong keys. Give a dict of {keys}.") from None
+    return found
 
 
 def as_split(

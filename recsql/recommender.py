@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace as replaced
 from pathlib import Path
@@ -16,17 +16,19 @@ from recsql.arguments import (
     Ids,
     ListOptions,
     Time,
+    as_event_row,
     as_id,
     as_item,
     as_item_ids,
+    as_item_row,
     as_length,
     as_options,
-    as_rating,
+    as_rating_row,
     as_request,
+    as_rows,
     as_sources,
     as_split,
     as_subject,
-    as_time,
     as_user,
     as_weights,
 )
@@ -41,9 +43,11 @@ from recsql.rows import (
     Neighbor,
     Prediction,
     Prospect,
+    PublishSummary,
     Rating,
     RebuildSummary,
     Recommendation,
+    Refreshed,
     Status,
     StoredModel,
     Table,
@@ -61,6 +65,7 @@ if TYPE_CHECKING:
     from recsql.training.tune import Tuned
 
 File = str | os.PathLike[str]
+Rows = Iterable[Mapping[str, Any]]
 
 
 class Recommender:
@@ -149,6 +154,11 @@ class Recommender:
             store.catalogue.set_available(dict.fromkeys(known, bool(undo)))
         return known
 
+    def search(self, text: str, n: int = 10) -> list[str]:
+        """The ids of the items with this in their title or id, or as a tag; the likeliest first."""
+        with self._database.reading() as store:
+            return store.catalogue.search(text.strip(), as_length(n))
+
     def export(self) -> Iterator[Rating]:
         """Every rating, by user and item."""
         with self._database.reading() as store:
@@ -156,10 +166,28 @@ class Recommender:
 
     def rate(self, user: Id, item: Id, rating: float) -> Rating:
         """Store one rating. An item that is neither a known id nor meant as a title is new."""
-        user_id, value = as_id(user, "a user"), as_rating(rating)
-        item_id = self._id_to_write(item)
+        rated = as_rating_row(user, item, rating)._replace(item_id=self._id_to_write(item))
         with self._database.writing(create=True) as store:
-            return store.ratings.rate(user_id, item_id, value)
+            return store.ratings.rate(rated)
+
+    def write_ratings(self, rows: Rows) -> int:
+        """Store dicts with the columns of `ratings`, all or none. Returns how many there were."""
+        given = as_rows(rows, as_rating_row)
+        with self._database.writing(create=True) as store:
+            return len([*map(store.ratings.rate, given)])
+
+    def write_events(self, rows: Rows) -> int:
+        """The same for `events`."""
+        given = as_rows(rows, as_event_row)
+        with self._database.writing(create=True) as store:
+            return len([*map(store.events.add, given)])
+
+    def write_items(self, rows: Rows) -> int:
+        """The same for an `item_id` with any of a `title`, `tags` and `available`."""
+        given = as_rows(rows, as_item_row)
+        with self._database.writing(create=True) as store:
+            store.catalogue.write(given)
+        return len(given)
 
     def forget(self, user: Id, item: Id | None = None) -> int:
         """Remove one rating, or all that is stored about a user. Returns how many ratings went."""
@@ -183,14 +211,8 @@ class Recommender:
         time: Time | None = None,
     ) -> Event:
         """Note that a user, or with None a guest, acted. By default that was just now."""
-        event = Event(
-            None if user is None else as_id(user, "a user"),
-            None if item is None else self._id_to_write(item, logging=True),
-            None if time is None else as_time(time),
-            None if kind is None else as_id(kind, "a kind"),
-            as_rating(amount, "an amount"),
-            None if basket is None else as_id(basket, "a basket"),
-        )
+        item_id = None if item is None else self._id_to_write(item, logging=True)
+        event = as_event_row(user, item_id, time, kind, amount, basket)
         with self._database.writing(create=True) as store:
             return store.events.add(event)
 
@@ -239,6 +261,12 @@ class Recommender:
         """Every user's list, computed in blocks as it is consumed."""
         with self._database.reading() as store:
             return lists(store, as_request(store, None, n, **options), self._memory, self._progress)
+
+    def publish(self, url: str, n: int = 10, *, model: str | None = None) -> PublishSummary:
+        """Replace the lists, neighbors and trends in the database at a SQLAlchemy URL, at once."""
+        from recsql.publishing import publish
+
+        return publish(self._database, url, as_length(n), model, self._memory, self._progress)
 
     def audience(self, item: Id, n: int = 10, *, model: str | None = None) -> list[Prospect]:
         """The users who do not have an item and are most likely to want it."""
@@ -298,6 +326,12 @@ class Recommender:
         settings = {**settings, **more_settings}
         name = train(self._database, algorithm, settings, name, seed, self._progress)
         return next(model for model in self.models() if model.name == name)
+
+    def refresh(self) -> list[Refreshed]:
+        """Train each stale model again, but for the arms of a running experiment."""
+        from recsql.training.refresh import refresh
+
+        return refresh(self._database, self._progress)
 
     def models(self) -> list[StoredModel]:
         with self._database.reading() as store:
@@ -453,8 +487,6 @@ class Recommender:
             try:
                 return store.catalogue.id_to_write(name)
             except (InputError, NotFoundError):
-                if (
-                    logging and not store.events.are_totalled()
-                ):  # it makes no rating, whatever it is
-                    return name
+                if logging and not store.events.are_totalled():
+                    return name  # it makes no rating, whatever it is
                 raise

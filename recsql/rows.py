@@ -1,7 +1,7 @@
 """What the API returns. Ids are always text."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 
 class Rating(NamedTuple):
@@ -31,6 +31,11 @@ class Recommendation(NamedTuple):
     fallback: bool = False  # True if it only fills the list; `model` then says by what
     because: str | None = None  # if asked for, the user's own item that contributes most
     because_title: str | None = None
+
+
+def list_keys(why: bool) -> tuple[str, ...]:
+    """The fields of a `Recommendation` that the command line and the HTTP API give."""
+    return (*Recommendation._fields[:6], *["because"] * why)
 
 
 class Prediction(NamedTuple):
@@ -83,6 +88,15 @@ class StoredModel(NamedTuple):
     trained_at: str | None  # UTC
     seed: int | None
     spec: str
+    stale: bool = False  # whether a rating, event, title or tag has changed since
+
+
+class Refreshed(NamedTuple):
+    """What became of a stale model."""
+
+    name: str
+    outcome: Literal["trained", "failed", "under test", "changed meanwhile"]
+    error: str | None = None
 
 
 class Status(NamedTuple):
@@ -145,3 +159,12 @@ class RebuildSummary:
     pairs: int | None  # unordered; None if there are too many to store
     engine: str | None
     notes: list[str]
+
+
+@dataclass(frozen=True)
+class PublishSummary:
+    database: str  # its URL, without credentials or parameters
+    model: str
+    recommendations: int  # rows of each table
+    similar: int
+    trending: int

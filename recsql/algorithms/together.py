@@ -49,7 +49,8 @@ class Together(Timely):
         sizes = ratings.user_counts
         lines = recency * (sizes[ratings.users] / sizes[sizes > 0].mean()) ** (-self.discount / 2)
         ease = Ease(self.regularization, self.k, self.max_items, discount=0)
-        model = ease.learn(ratings, lines, seed, progress)  # from ones, it grades every rating 1
+        # From ones, it grades every rating 1.
+        model = replace(ease.learn(ratings, lines, seed, progress), leads=True)
 
         rare = np.setdiff1d(ratings.items, most_rated(ratings, self.max_items))
         if not len(rare):

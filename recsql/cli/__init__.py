@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from recsql.cli import events, experiments, files, lists, models, upkeep
+from recsql.cli import events, experiments, files, lists, models, production, upkeep
 from recsql.cli.shared import Group, database_option
 
 
@@ -23,9 +23,11 @@ def cli() -> None:
     """
 
 
-for module in (files, events, lists, models, experiments, upkeep):
-    for command in module.COMMANDS:
-        cli.add_command(command)
+cli.add_section("Data in and out", (*files.COMMANDS, *events.COMMANDS))
+cli.add_section("Lists", lists.COMMANDS)
+cli.add_section("Models", (*models.COMMANDS, *experiments.COMMANDS))
+cli.add_section("In production", production.COMMANDS)
+cli.add_section("The file", upkeep.COMMANDS)
 
 
 def main() -> None:

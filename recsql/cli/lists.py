@@ -19,13 +19,12 @@ from recsql.cli.shared import (
     with_recommender,
 )
 from recsql.cli.terminal import note, printable, say, write
-from recsql.rows import Neighbor, Prediction, Prospect, Recommendation, Term
+from recsql.rows import Neighbor, Prediction, Prospect, Recommendation, Term, list_keys
 
 if TYPE_CHECKING:
     from recsql import Recommender
 
 Lists = Iterable[tuple[str | None, Iterable[Recommendation]]]
-LIST_COLUMNS = Recommendation._fields[:6]
 
 
 @click.command()
@@ -99,7 +98,7 @@ def _print_lists(form: str, lists: Lists, why: bool = False) -> None:
     else:
         rows: Iterable[Recommendation] = chain.from_iterable(rows for _, rows in lists)
         places = _places(rows := [*rows], "score") if form == "markdown" else 0
-        columns = (*LIST_COLUMNS, *["because"] * why)
+        columns = list_keys(why)
         print_rows(form, columns, map(attrgetter(*columns), rows), places)
 
 

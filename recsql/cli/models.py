@@ -11,6 +11,7 @@ from recsql.algorithms import ALGORITHMS
 from recsql.cli.output import print_rows
 from recsql.cli.shared import count, format_option, options, with_recommender
 from recsql.cli.terminal import note, say
+from recsql.errors import InputError
 from recsql.rows import StoredModel
 
 if TYPE_CHECKING:
@@ -74,13 +75,34 @@ def train(
 
 
 @click.command()
+@with_recommender
+def refresh(recommender: Recommender) -> None:
+    """Train the stale models again, each with its settings.
+
+    A model that fails, or is an arm of the running experiment, goes on serving as it was.
+
+    \b
+    Example:
+      recsql refresh
+    """
+    found = recommender.refresh()
+    for name, outcome, _ in found:
+        if outcome != "failed":
+            say(f"Trained {name}." if outcome == "trained" else f"Left {name} alone: {outcome}.")
+    if failed := [f"{name} was left as it was. {error}" for name, _, error in found if error]:
+        raise InputError(" ".join(failed))
+    if not found:
+        say("No model is stale.")
+
+
+@click.command()
 @format_option()
 @with_recommender
 def models(recommender: Recommender, form: str) -> None:
     """List the stored models and the algorithms on offer.
 
-    changes_since counts the ratings written or deleted since a model was trained. Formats other
-    than text give its settings too.
+    changes_since counts the ratings written or deleted since a model was trained. Any change to
+    them, the log, titles or tags makes it stale. Formats other than text give its settings too.
 
     \b
     Example:
@@ -233,4 +255,4 @@ def _note_report(path: str | None) -> None:
         note(f"The report is in {path}")
 
 
-COMMANDS = (train, models, use, drop, evaluate, tune)
+COMMANDS = (train, refresh, models, use, drop, evaluate, tune)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -13,9 +13,9 @@ import click
 
 from recsql.cli.output import FORMATS
 from recsql.cli.terminal import bar, note, printable
-from recsql.cli.wording import ShellWording
 from recsql.errors import InputError, RecsqlError
 from recsql.remedies import worded
+from recsql.shell_wording import ShellWording
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,8 +23,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class Group(click.Group):
     """Lists commands in the order they were added, and tells each error in one line."""
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*self.commands]
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._sections: dict[str, Sequence[click.Command]] = {}
+
+    def add_section(self, title: str, commands: Sequence[click.Command]) -> None:
+        """Commands that the help lists under a title."""
+        self._sections[title] = commands
+        for command in commands:
+            self.add_command(command)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, commands in (self._sections or {"Commands": [*self.commands.values()]}).items():
+            with formatter.section(title):
+                rows = [(f"{c.name:{width}}", c.get_short_help_str(80)) for c in commands]
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -115,8 +129,7 @@ def with_recommender(command: Callable[..., None]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         from recsql import Recommender
 
-        path = click.get_current_context().meta.get("database") or os.environ.get("RECSQL_DB")
-        with Recommender(path or "recsql.db", timeout=_timeout(), progress=bar) as recommender:
+        with Recommender(database_path(), timeout=timeout(30), progress=bar) as recommender:
             command(recommender, **arguments)
 
     return run
@@ -134,8 +147,14 @@ def how_chosen(model: str, automatic: bool) -> str:
     return f"chosen automatically. `recsql use {other}` serves {other} instead."
 
 
-def _timeout() -> float:
-    text = os.environ.get("RECSQL_TIMEOUT") or "30"
+def database_path() -> str:
+    named = click.get_current_context().meta.get("database")
+    return named or os.environ.get("RECSQL_DB") or "recsql.db"
+
+
+def timeout(default: int) -> float:
+    """How long a write waits for another program's."""
+    text = os.environ.get("RECSQL_TIMEOUT") or str(default)
     if not text.replace(".", "", 1).isdecimal():
         raise InputError(f'RECSQL_TIMEOUT is "{text}". Set it to a number of seconds.')
     return min(float(text), 1e6)

@@ -93,6 +93,7 @@ class ItemWeights(Weights):
     """
 
     offsets: Floats | None = None
+    leads: bool = False  # whether an item's neighbors are its row, and not its column
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -106,6 +107,7 @@ class Sequences(ItemWeights):
     """
 
     depth: int
+    leads: bool = True
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -75,6 +75,12 @@ class TitleIndex:
             [item for item in items if _plain(self.titles[item]) == _plain(text)] or items
         )
 
+    def containing(self, text: str) -> list[str]:
+        """The ids of the titles that hold each word of the text, in the catalogue's order."""
+        words = _key(text).split()
+        keys = (key for key in self.by_key if all(word in key for word in words))
+        return [item for key in keys for item in self.by_key[key]]
+
     def suggest(self, text: str) -> list[str]:
         """A few titles that contain the text, in the catalogue's order, or are spelled like it."""
         wanted = _key(text)

@@ -38,12 +38,8 @@ class Descriptions:
         vectors.data = 1 + np.log(np.count_nonzero(sizes) / holders)
         vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), sizes)
 
-    def likeness(self, sources: Indices, targets: Indices) -> csr_array:
-        """The squared cosines, sources x targets. Items that share no term have no entry."""
-        return self.towards(targets)(sources)
-
     def towards(self, targets: Indices) -> Callable[[Indices], csr_array]:
-        """`likeness` for many calls with the same targets."""
+        """Gives the squared cosines, sources x targets. Items that share no term have no entry."""
         by_term = self.vectors[targets].T.tocsr()
 
         def likeness(sources: Indices) -> csr_array:

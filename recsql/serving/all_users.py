@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import chain
 from math import isnan
 from typing import TYPE_CHECKING, Any
 
@@ -11,12 +12,13 @@ import numpy as np
 
 from recsql.core.parallel import compiler_starting
 from recsql.core.ratings import Indices, Mask
+from recsql.core.shapes import Blend
 from recsql.fitting.pair_weights import Scope
 from recsql.progress import Progress
 from recsql.rows import Prospect
 from recsql.serving import array_lists
 from recsql.serving.request import NEW, Request, Scored
-from recsql.store import Entry, Store
+from recsql.store import Entry, ModelInfo, Store
 
 if TYPE_CHECKING:
     from recsql.serving.new_items import Ranker
@@ -48,8 +50,9 @@ class AllUsers:
         scope = Scope(any_size=usual.pairs_stored)
         built_in = cache(partial(array_lists.built_in, ratings=self._data, scope=scope))
         load = partial(store.arrays.load_model, users=self._users, items=self._items)
+        self._model_of = cache(partial(load, built_in=built_in))
         self._scorers = {
-            each.name: Scorer(load(each.key, built_in=built_in), self._data)
+            each.name: Scorer(self._model_of(each.key), self._data)
             for each in models
             if (self._models == each.name).any()
         }
@@ -64,11 +67,25 @@ class AllUsers:
         count = int(np.count_nonzero(self._users.keys))  # the rest are only in the log
         allowed = array_lists.allowed(request.wanted, self._items, self._available)
         depth = request.depth
-        step = max(BLOCK_ROWS // min(depth, len(self._items) + 1), 1)
-        for start in range(0, count, step):
-            users = np.arange(start, min(start + step, count), dtype=np.int32)
+        for users in self._blocks(count, depth):
             yield from self._block(users, depth, allowed, new)
             progress("Listing", int(users[-1]) + 1, count)
+
+    def neighbors(self, model: ModelInfo, member: int, n: int) -> Iterator[tuple[str, list[Entry]]]:
+        """Every item's, by a model or one member of a blend. Call it within the transaction."""
+        from recsql.core.item_likeness import likeness_scorer
+
+        whole, items = self._model_of(model.key), self._items
+        source = whole.members[member] if isinstance(whole, Blend) else whole
+        scorer = likeness_scorer(source, len(items))
+        return chain.from_iterable(
+            zip(
+                items.ids_of(some),
+                array_lists.best(scorer, some, n, self._available, items, self.titles),
+                strict=True,
+            )
+            for some in self._blocks(len(items), n)
+        )
 
     def audience(self, item_id: str, n: int) -> list[Prospect]:
         """For an instance that was made for one named model. Ties go to the lower id."""
@@ -99,6 +116,12 @@ class AllUsers:
             mine = self._models[users] == name
             found[mine] = scorer.predictions(users[mine], items[mine])
         return [None if isnan(score) else score for score in found.tolist()]
+
+    def _blocks(self, count: int, depth: int) -> Iterator[Indices]:
+        """The numbers up to `count`, as many at once as can have their lists in memory."""
+        step = max(BLOCK_ROWS // min(depth, len(self._items) + 1), 1)
+        for start in range(0, count, step):
+            yield np.arange(start, min(start + step, count), dtype=np.int32)
 
     def _block(
         self, users: Indices, depth: int, allowed: Mask | None, new: Ranker | None

@@ -6,10 +6,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from recsql.store import ModelInfo, Store
+from recsql import deadline
+from recsql.store import ModelInfo, Store, Version
 
 if TYPE_CHECKING:
     from recsql.serving.loaded_model import LoadedModel
@@ -25,6 +26,7 @@ class _Use:
     seconds: float = 0
     lists: int = 0
     loaded: LoadedModel | None = None
+    loading: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Memory:
@@ -32,8 +34,7 @@ class Memory:
 
     def __init__(self, wanted: bool | None = None) -> None:
         self._wanted = wanted
-        self._uses: dict[tuple[int, float | None], _Use] = {}
-        self._loading = threading.Lock()
+        self._uses: dict[Version, _Use] = {}
         self._new_items: NewItems | None = None
 
     def new_items(self, store: Store) -> NewItems:
@@ -45,17 +46,14 @@ class Memory:
         return self._new_items
 
     def get(self, store: Store, model: ModelInfo) -> LoadedModel | None:
-        """None also while another thread loads, since SQL answers sooner than waiting would."""
+        """While one thread loads it the others wait, rather than slow the load with their SQL."""
         use = self._use(model)
         pays = use.seconds > SECONDS_IN_SQL and use.lists >= LISTS_IN_SQL
-        due = pays if self._wanted is None else self._wanted
-        if due and not use.loaded and self._loading.acquire(blocking=False):
-            try:
+        if not use.loaded and (pays if self._wanted is None else self._wanted):
+            with deadline.paused(), use.loading:
                 from recsql.serving.loaded_model import LoadedModel
 
-                use.loaded = LoadedModel(store, model)
-            finally:
-                self._loading.release()
+                use.loaded = use.loaded or LoadedModel(store, model)
         return use.loaded
 
     @contextmanager

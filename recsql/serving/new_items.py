@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recsql.core.ratings import Floats, Indices
 from recsql.fitting.descriptions import Descriptions
 from recsql.serving import array_lists
-from recsql.store import Entry, Filter, Item, Rated, Store
+from recsql.store import Entry, Filter, Rated, Store
 
 SOURCES = 50  # the most of a user's items that speak for new ones
 
@@ -24,7 +25,9 @@ class NewItems:
 
     def ranker(self, store: Store, wanted: Filter) -> Ranker:
         """An unrated item scores its mean likeness to the user's latest well-rated ones."""
-        targets = self._allowed(store, wanted, self._numbers(store.catalogue.unrated()))
+        unrated = self._numbers([item.key for item in store.catalogue.unrated()])
+        targets = self._allowed(store, wanted, unrated)
+        likeness = self._descriptions.towards(targets)
 
         def rank(rated: Sequence[Rated], n: int) -> list[Entry]:
             keys, values, times = np.array(rated, float).reshape(-1, 3).T
@@ -32,16 +35,23 @@ class NewItems:
                 return []
             latest = np.lexsort((keys, -times))
             liked = latest[values[latest] >= np.median(values)][:SOURCES]
-            others = targets[~np.isin(targets, self._numbers(keys))]
-            return self._best(self._numbers(keys[liked]), others, n, len(liked))
+            alike = likeness(self._numbers(keys[liked]))
+            return self._best(alike, targets, self._numbers(keys), n, len(liked))
 
         return rank
 
-    def like(self, store: Store, item: Item, n: int) -> list[Entry]:
-        """The items, rated or not, that are described most like this one."""
-        everything = np.arange(len(self._items), dtype=np.int32)
-        targets = self._allowed(store, Filter(exclude=[item.id]), everything)
-        return self._best(self._numbers([item.key]), targets, n, 1)
+    def matcher(self, store: Store) -> Callable[[str, int], list[Entry]]:
+        """Gives so many items, rated or not, that are described most like the one with an id."""
+        targets = self._allowed(store, Filter(), np.arange(len(self._items), dtype=np.int32))
+        likeness = self._descriptions.towards(targets)
+
+        def match(item_id: str, n: int) -> list[Entry]:
+            if item_id not in self._items.of_id:
+                return []
+            own = np.array([self._items.of_id[item_id]], np.int32)
+            return self._best(likeness(own), targets, own, n, 1)
+
+        return match
 
     def _numbers(self, keys: Sequence[int] | Floats) -> Indices:
         """An item that is newer than the descriptions has none."""
@@ -52,11 +62,15 @@ class NewItems:
         mask = array_lists.allowed(wanted, self._items, array_lists.available(store, self._items))
         return numbers if mask is None else numbers[mask[numbers]]
 
-    def _best(self, sources: Indices, targets: Indices, n: int, divisor: int) -> list[Entry]:
-        likeness = self._descriptions.likeness(sources, targets)
-        scores = likeness.sum(axis=0) / divisor
-        support = np.bincount(likeness.indices, minlength=len(targets))
-        places = np.argsort(-scores.round(9), kind="stable")[: min(n, np.count_nonzero(scores))]
-        ids = self._items.ids_of(targets[places])
-        columns = scores[places].tolist(), map(self._titles.get, ids), support[places].tolist()
+    def _best(
+        self, likeness: csr_array, targets: Indices, barred: Indices, n: int, divisor: int
+    ) -> list[Entry]:
+        places, of_entry, support = np.unique(
+            likeness.indices, return_inverse=True, return_counts=True
+        )
+        items, scores = targets[places], np.bincount(of_entry, likeness.data) / divisor
+        best = np.argsort(-scores.round(9), kind="stable")[: n + len(barred)]
+        best = best[~np.isin(items[best], barred)][:n]
+        ids = self._items.ids_of(items[best])
+        columns = scores[best].tolist(), map(self._titles.get, ids), support[best].tolist()
         return [*zip(ids, *columns, strict=True)]

@@ -48,9 +48,8 @@ class Arrays:
             titles=catalogue.titles_of(connection),
             item_tags=self.item_tags(items),
         )
-        return Snapshot(
-            data, users, items, connection.execute(select(state.c.changes)).scalar_one()
-        )
+        changes = select(state.c.changes, state.c.catalogue_changes + state.c.log_changes)
+        return Snapshot(data, users, items, *connection.execute(changes).one())
 
     def items(self) -> Numbering:
         return Numbering.of(self._connection, item_keys)

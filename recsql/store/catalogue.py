@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Insert, bindparam, func, select
+from sqlalchemy.dialects.sqlite import insert
 
 from recsql.core.titles import Form, TitleIndex, form_of
 from recsql.errors import InputError, NotFoundError
@@ -16,11 +17,20 @@ from recsql.store import definitions, keys
 from recsql.store.schema import hidden_items, item_keys, item_tags, items, state
 
 SAMPLED_IDS = 100
+TRIGGERED_ROWS = (
+    1000  # for fewer, dropping triggers costs more: all connections read the schema anew
+)
 
 _ITEMS = select(item_keys.c.item_id, item_keys.c.item_key)
 _ITEM = _ITEMS.where(item_keys.c.item_id == bindparam("id"))
 _UNKNOWN = select(keys.GIVEN.c.value).where(keys.GIVEN.c.value.not_in(select(item_keys.c.item_id)))
 _COUNT_CHANGE = state.update().values(catalogue_changes=state.c.catalogue_changes + 1)
+_NEW_TITLE = insert(items).excluded.title
+_SET_TITLE = insert(items).on_conflict_do_update(
+    items.primary_key, set_={"title": _NEW_TITLE}, where=items.c.title.is_not(_NEW_TITLE)
+)
+_ADD_TAG = insert(item_tags).on_conflict_do_nothing()
+_TRIGGERS = ("title_after_insert", "title_after_update", "tag_after_insert")
 _VERSIONS = select(state.c.catalogue_changes, state.c.hidden_changes)
 _TITLES = select(items.c.item_id, items.c.title).where(func.typeof(items.c.title) == "text")
 _TITLES_OF_SOME = _TITLES.where(items.c.item_id.in_(select(keys.GIVEN.c.value)))
@@ -29,6 +39,15 @@ _TITLES_OF_SOME = _TITLES.where(items.c.item_id.in_(select(keys.GIVEN.c.value)))
 class Item(NamedTuple):
     id: str
     key: int
+
+
+class ItemRow(NamedTuple):
+    """What is to be stored of an item. None leaves that part as it is."""
+
+    item_id: str
+    title: str | None
+    tags: list[str]
+    available: bool | None
 
 
 class TitleCache:
@@ -45,12 +64,16 @@ class Catalogue:
     def add(self, titles: Mapping[str, str], tags: Sequence[tuple[str, str]]) -> None:
         """A new title replaces the old; tags add to those that are there."""
         keys.assign(self._connection, item_keys, sorted({*titles, *(id_ for id_, _ in tags)}))
-        add_titles(self._connection, titles, "OR REPLACE")
-        if tags:
-            self._connection.execute(_COUNT_CHANGE)
-            with definitions.suspended(self._connection, "tag_after_insert"):
-                rows = [{"item_id": id_, "tag": tag} for id_, tag in tags]
-                self._connection.execute(item_tags.insert().prefix_with("OR IGNORE"), rows)
+        _write(self._connection, _SET_TITLE, titles.items())
+        _write(self._connection, _ADD_TAG, tags)
+
+    def write(self, rows: Sequence[ItemRow]) -> None:
+        keys.assign(self._connection, item_keys, dict.fromkeys(row.item_id for row in rows))
+        titles = {row.item_id: row.title for row in rows if row.title is not None}
+        self.add(titles, [(row.item_id, tag) for row in rows for tag in row.tags])
+        self.set_available(
+            {row.item_id: row.available for row in rows if row.available is not None}
+        )
 
     def set_available(self, available: Mapping[str, bool]) -> None:
         """Hide some items and show others. They need not be known."""
@@ -84,9 +107,9 @@ class Catalogue:
             found[item_id].add(str(tag).casefold())
         return dict(found)
 
-    def unrated(self) -> list[int]:
-        """The keys of the items that nobody has a rating of."""
-        return [*self._connection.scalars(select(item_keys.c.item_key).filter_by(rating_count=0))]
+    def unrated(self) -> list[Item]:
+        """The items that nobody has a rating of."""
+        return [*map(Item._make, self._connection.execute(_ITEMS.filter_by(rating_count=0)))]
 
     def titles(self, ids: Sequence[str] | None = None) -> dict[str, str]:
         return titles_of(self._connection, ids)
@@ -129,6 +152,16 @@ class Catalogue:
             return item
         remedy = self._near_misses(name).strip() or "Check it."
         raise NotFoundError(f'No item has the id or title "{name}". {remedy}')
+
+    def search(self, text: str, n: int) -> list[str]:
+        """Ids: the one that is this text, those titled or tagged so, then those that hold it."""
+        id_, index = item_keys.c.item_id, self._index()
+        tagged = select(item_tags.c.item_id).where(item_tags.c.tag.collate("NOCASE") == text)
+        holds = id_.in_(tagged) | (func.instr(func.lower(id_), func.lower(text)) > 0)
+        others = select(id_).where(holds).order_by(item_keys.c.rating_count.desc()).limit(n)
+        exact = [text] * bool(self._by_id(text)) + index.find(text)
+        found = [*exact, *index.containing(text), *self._connection.scalars(others)]
+        return [*dict.fromkeys(found)][:n]
 
     def id_to_write(self, name: str) -> str:
         """The id that a write means, which may be new. Where that is in doubt, it is an error.
@@ -179,14 +212,23 @@ class Catalogue:
         return "Did you mean " + " or ".join(f'"{title}"' for title in near) + "? " if near else ""
 
 
-def add_titles(connection: Connection, titles: Mapping[str, str], on_conflict: str) -> int:
+def add_missing_titles(connection: Connection, titles: Mapping[str, str]) -> int:
     """For items that have keys. Returns how many titles were written."""
-    if not titles:
+    return _write(connection, insert(items).on_conflict_do_nothing(), titles.items())
+
+
+def _write(connection: Connection, statement: Insert, rows: Collection[tuple[str, str]]) -> int:
+    """Many rows go around the triggers, and count as one change if any was news."""
+    if not rows:
         return 0
-    connection.execute(_COUNT_CHANGE)
-    with definitions.suspended(connection, "title_after_insert"):
-        rows = [{"item_id": id_, "title": title} for id_, title in titles.items()]
-        return connection.execute(items.insert().prefix_with(on_conflict), rows).rowcount
+    names = statement.table.c.keys()
+    many = _TRIGGERS if len(rows) > TRIGGERED_ROWS else ()
+    with definitions.suspended(connection, *many):
+        given = [dict(zip(names, row, strict=True)) for row in rows]
+        written = connection.execute(statement, given).rowcount
+    if written:
+        connection.execute(_COUNT_CHANGE)
+    return written
 
 
 def titles_of(connection: Connection, ids: Sequence[str] | None = None) -> dict[str, str]:

@@ -130,7 +130,7 @@ class Database:
         )
         connection.execute("PRAGMA secure_delete = ON")  # what is forgotten leaves no trace
         connection.execute(f"PRAGMA threads = {min(os.cpu_count() or 1, 4)}")  # for large sorts
-        failures.let_signals_in(connection)
+        failures.watch_over(connection)
         return connection
 
     @contextmanager
@@ -144,7 +144,7 @@ class Database:
         except (DBAPIError, sqlite3.Error) as error:
             cause = getattr(error, "orig", error)
             if failures.code_of(cause) == sqlite3.SQLITE_INTERRUPT:
-                self._engine.dispose()  # that connection no longer watches for signals
+                self._engine.dispose()  # after a signal, that connection watches no more
                 raise failures.interruption() from None
             raise failures.told(cause, self.path, self._timeout) from error
         except UnicodeEncodeError as error:

@@ -115,8 +115,8 @@ class EventTable:
         """Within the block triggers only note stale pairs, and the caller sees to their ratings."""
         self._connection.execute(state.update().values(totalling=True))
         yield
-        self._connection.execute(stale_pairs.delete())
-        self._connection.execute(state.update().values(totalling=False))
+        changes = state.c.log_changes + self._connection.execute(stale_pairs.delete()).rowcount
+        self._connection.execute(state.update().values(totalling=False, log_changes=changes))
 
     def retotal(self, progress: Progress, new_limit: bool = False) -> Counter[str]:
         """While `held`: write the totals of the stale pairs as one batch, and count their fates."""

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
+from recsql import deadline
 from recsql.errors import BusyError, DamagedError, InputError, RecsqlError, ResourceError
 from recsql.remedies import option
 
@@ -14,15 +15,18 @@ def code_of(error: BaseException | None) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def let_signals_in(connection: sqlite3.Connection) -> None:
-    """Python runs signal handlers only while it runs Python, which a long statement never would."""
+def watch_over(connection: sqlite3.Connection, steps: int = 1_000_000) -> None:
+    """Look at the deadline after every so many of SQLite's steps.
+
+    That also lets in signal handlers, which Python runs only while it runs Python.
+    """
 
     def watch() -> Iterator[int]:
         # The driver discards what its callback raises. A function would meet the signal before its
         # first line, but a generator resumes inside the `try`. Its end aborts the statement.
         try:
             while True:
-                yield 0
+                yield deadline.is_past()
         except GeneratorExit:
             raise
         except BaseException as error:
@@ -30,12 +34,14 @@ def let_signals_in(connection: sqlite3.Connection) -> None:
 
     watcher = watch()
     next(watcher)
-    connection.set_progress_handler(watcher.__next__, 1_000_000)
+    connection.set_progress_handler(watcher.__next__, steps)
 
 
 def interruption() -> BaseException:
-    """What the signal handler raised that stopped a statement."""
-    return _raised_by_handlers.pop() if _raised_by_handlers else KeyboardInterrupt()
+    """What stopped a statement: the deadline, or whatever a signal handler raised."""
+    if _raised_by_handlers:
+        return _raised_by_handlers.pop()
+    return deadline.overrun() if deadline.is_past() else KeyboardInterrupt()
 
 
 def read_only(path: Path) -> ResourceError:

@@ -123,7 +123,7 @@ class Importer:
             events=int(new.sum()),
             guest_events=int(np.count_nonzero(read.users.codes[new] < 0)),
             known_events=int((~new).sum()),
-            titles=catalogue.add_titles(connection, read.titles, "OR IGNORE"),
+            titles=catalogue.add_missing_titles(connection, read.titles),
         )
 
     def _prepare(self, size: float, max_pairs: int | None) -> None:

@@ -10,15 +10,19 @@ from typing import Any
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
+from recsql import deadline
 from recsql.errors import InputError
 from recsql.remedies import call
 from recsql.resources import sql
 from recsql.rows import Status
+from recsql.store import failures
 from recsql.store.events import EventTable
 from recsql.store.models import Models
 
 # These take a name, not a value to set.
 LOOKING_PRAGMAS = ("table_", "index_", "foreign_key_list", "integrity_check", "quick_check")
+# One step on a huge value could outlast any deadline, and a row of many fill the memory.
+_UNDER_A_DEADLINE = {sqlite3.SQLITE_LIMIT_LENGTH: 100_000, sqlite3.SQLITE_LIMIT_COLUMN: 200}
 
 
 @dataclass
@@ -55,6 +59,9 @@ class Inspection:
         assert driver is not None
         run("PRAGMA query_only = ON")
         driver.set_authorizer(_authorize)
+        usual = {limit: driver.getlimit(limit) for limit in _UNDER_A_DEADLINE}
+        if deadline.is_set():
+            _confine(driver, _UNDER_A_DEADLINE, steps=1000)
         try:
             with run(statement, parameters) as result:
                 yield (
@@ -68,7 +75,7 @@ class Inspection:
                 raise InputError(
                     f"{call('sql')} only reads. To write, use {call('rate')} or any SQLite client."
                 ) from error
-            if code in (sqlite3.SQLITE_ERROR, None):
+            if code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG, None):
                 raise InputError(
                     f"SQL error: {str(error.orig).rstrip('.')}. Check the query."
                 ) from error
@@ -76,7 +83,14 @@ class Inspection:
         finally:
             if not self._connection.invalidated:  # as it is after Ctrl-C between two rows
                 driver.set_authorizer(None)
+                _confine(driver, usual)
                 run("PRAGMA query_only = OFF")
+
+
+def _confine(driver: sqlite3.Connection, limits: dict[int, int], **watching: int) -> None:
+    for limit, value in limits.items():
+        driver.setlimit(limit, value)
+    failures.watch_over(driver, **watching)
 
 
 def _authorize(action: int, name: str | None, value: str | None, *_: str | None) -> int:

@@ -151,6 +151,8 @@ class _Reader:
         shape, settings = _WEIGHTS[self.header.shape], self.common()
         by_item = shape is not UserWeights
         table = schema.item_weights if by_item else schema.user_weights
+        if by_item:
+            settings["leads"] = bool(self.header.leads)
         if shape is Sequences:
             settings |= {"depth": len(settings["fading"].lows), "fading": None}
         if shape is UserWeights:

@@ -1,5 +1,7 @@
 """The list of stored models: finding, choosing and dropping them."""
 
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,11 +11,14 @@ from recsql.errors import InputError, NotFoundError
 from recsql.remedies import call
 from recsql.resources import sql
 from recsql.rows import StoredModel
-from recsql.store.schema import arms, experiments, models, state
+from recsql.store.schema import arms, experiments, models, state, tuning_trials
 
 PAIR_MODELS = ("distance", "affinity")
 BUILT_IN = (*PAIR_MODELS, "trending")  # each is a model's name and its shape
 AUTOMATIC = "auto"
+
+Version = tuple[int, float | None]
+"""Tells one training of a model from any other."""
 
 
 class ModelInfo(NamedTuple):
@@ -34,7 +39,7 @@ class ModelInfo(NamedTuple):
     has_steps: bool
 
     @property
-    def version(self) -> tuple[int, float | None]:
+    def version(self) -> Version:
         return self.key, self.trained_at
 
     @property
@@ -80,12 +85,15 @@ class Models:
 
     def listed(self) -> list[StoredModel]:
         rows = self._connection.exec_driver_sql(sql("queries/list_models"))
-        return [StoredModel(name, bool(default), *rest) for name, default, *rest in rows]
+        return [
+            StoredModel._make([name, bool(default), *rest, bool(stale)])
+            for name, default, *rest, stale in rows
+        ]
 
     def specs(self) -> dict[str, str]:
         return {model.name: model.spec for model in self.listed()}
 
-    def versions(self) -> set[tuple[int, float | None]]:
+    def versions(self) -> set[Version]:
         """The `version` of every model."""
         query = select(models.c.model_key, models.c.trained_at)
         return set(map(tuple, self._connection.execute(query)))
@@ -122,9 +130,17 @@ class Models:
                 f"{name} is built in and always current: it is neither trained nor dropped. "
                 f"{call('models')} lists the others."
             )
-        tested = select(experiments).where(
-            experiments.c.stopped_at.is_(None),
-            (experiments.c.model_a == name) | (experiments.c.model_b == name),
-        )
-        if self._connection.execute(tested).first():
+        if name in self.under_test():
             raise InputError(f"{name} is under test. Run {call('stop_experiment')} first.")
+
+    def under_test(self) -> Sequence[str]:
+        """The names of the running experiment's arms."""
+        running = select(experiments.c.model_a, experiments.c.model_b).filter_by(stopped_at=None)
+        return self._connection.execute(running).first() or ()
+
+    def keep_leaderboard(self, trials: Sequence[Mapping[str, object]], split: str) -> None:
+        """In place of the last one. The trials come best first."""
+        shared = {"split": split, "tuned_at": time.time()}
+        self._connection.execute(tuning_trials.delete())
+        rows = [{"rank": rank, **trial, **shared} for rank, trial in enumerate(trials, 1)]
+        self._connection.execute(tuning_trials.insert(), rows)

@@ -62,3 +62,4 @@ class Snapshot:
     users: Numbering
     items: Numbering
     changes: int  # the count of all changes so far, which tells whether this is still current
+    other_changes: int  # the same for the log and the catalogue

@@ -30,6 +30,8 @@ _PROFILE = select(keyed_ratings.c.item_key, keyed_ratings.c.rating, keyed_rating
     keyed_ratings.c.user_key == bindparam("key")
 )
 _TOP_RATING = select(schema.totals.c.highest, select(schema.state.c.totalled).scalar_subquery())
+_SCALE = select(schema.totals, schema.state.c.totalled).join(schema.state, true())
+_KEY_USER, _KEY_ITEM = (keys.insert().prefix_with("OR IGNORE") for keys in (user_keys, item_keys))
 _RATE = insert(ratings).on_conflict_do_update(
     ratings.primary_key,
     set_={name: insert(ratings).excluded[name] for name in ("rating", "rated_at")},
@@ -77,12 +79,14 @@ class RatingTable:
         for rows in self._connection.execute(query).partitions(10_000):
             yield from map(Rating._make, rows)
 
-    def rate(self, user_id: str, item_id: str, rating: float) -> Rating:
-        self._require_on_scale(rating)
-        rated = Rating(user_id, item_id, rating, int(time.time()))
+    def rate(self, rated: Rating) -> Rating:
+        """With no time, it is made now."""
+        self._require_on_scale(rated.rating)
+        if rated.rated_at is None:
+            rated = rated._replace(rated_at=int(time.time()))
         # With a key first, the triggers do not take an id like 7.0 for a driver's slip.
-        for table, row in (user_keys, {"user_id": user_id}), (item_keys, {"item_id": item_id}):
-            self._connection.execute(table.insert().prefix_with("OR IGNORE"), row)
+        self._connection.execute(_KEY_USER, {"user_id": rated.user_id})
+        self._connection.execute(_KEY_ITEM, {"item_id": rated.item_id})
         self._connection.execute(_RATE, rated._asdict())
         return rated
 
@@ -117,9 +121,7 @@ class RatingTable:
 
     def _require_on_scale(self, rating: float) -> None:
         """One slip of 50 for 5.0 would skew the similarities of all that its user has rated."""
-        known = self._connection.execute(
-            select(schema.totals, schema.state.c.totalled).join(schema.state, true())
-        ).one()
+        known = self._connection.execute(_SCALE).one()
         if known.totalled or known.ratings < SCALE_RATINGS or known.lowest == known.highest:
             return
         mean = known.rating_sum / known.ratings

@@ -66,6 +66,7 @@ def save(
         "seed": seed,
         "trained_on": len(data),
         "changes": trained_on.changes,
+        "other_changes": trained_on.other_changes,
         "lowest": float(data.values.min()),
         "highest": float(data.values.max()),
         "trained_at": time.time(),
@@ -168,6 +169,7 @@ class _Writer:
             **header,
             shape="sequences" if isinstance(model, Sequences) else into.name,
             shrink=shrink,
+            leads=isinstance(model, ItemWeights) and model.leads,
         )
         users, items, scored = self.snapshot.users, self.snapshot.items, ~np.isnan(model.item_bias)
         of_items: dict[str, Any] = {"item_key": items.keys, "bias": model.item_bias}

@@ -91,6 +91,7 @@ state = _table(
     changes=Integer,  # ratings ever written or deleted
     catalogue_changes=Integer,
     hidden_changes=Integer,
+    log_changes=Integer,
     totalled=Integer,  # whether `ratings` holds the totals of `events`
     totalling=Integer,  # set, within a transaction, by whoever is writing those totals
 )
@@ -116,6 +117,8 @@ models = _table(
     **dict.fromkeys(("predicts_ratings", "centered", "seed", "trained_on", "changes"), Integer),
     **dict.fromkeys(("mean", "damping", "shrink", "blend_weight"), REAL),
     **dict.fromkeys(("lowest", "highest", "trained_at"), REAL),
+    other_changes=Integer,  # to the log and the catalogue, by the time it was trained
+    leads=Integer,  # whether an item's neighbors are those that it speaks for
     repeats=Integer,
     default_weight=REAL,
     ordinal=Text,  # JSON: the levels, and thresholds for late users
@@ -172,6 +175,13 @@ bias_offsets = _table(
 factor_offsets = _factor_table("factor_offsets", "model_key user_key part", n2=REAL)
 factor_ridges = _factor_table("factor_ridges", "model_key part")
 factor_spreads = _factor_table("factor_spreads", "model_key part")
+tuning_trials = _table(  # the leaderboard of the last `tune`
+    "tuning_trials",
+    "rank",
+    **dict.fromkeys(("rank", "baseline"), Integer),
+    **dict.fromkeys(("spec", "metric", "split", "error"), Text),
+    **dict.fromkeys(("value", "standard_error", "seconds", "tuned_at"), REAL),
+)
 
 # Experiments
 

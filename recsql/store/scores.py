@@ -106,8 +106,9 @@ class Scores:
             row for each in queries for row in self._run(each, model, subject, item_key=item.key)
         ]
 
-    def relates_items(self, model: ModelInfo) -> bool:
-        return self._run("neighbor_source", model, Subject()).first() is not None
+    def relating_member(self, model: ModelInfo) -> int | None:
+        """The place of the member that gives neighbors, or 0 if that is no blend; else None."""
+        return self._run("neighbor_source", model, Subject()).scalar()
 
     def similar(self, model: ModelInfo, item: Item, n: int) -> list[Neighbor]:
         rows = self._run("similar", model, Subject(), item_id=item.id, item_key=item.key, n=n)

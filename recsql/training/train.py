@@ -15,7 +15,7 @@ from recsql.core.parallel import compiler_starting
 from recsql.errors import InputError
 from recsql.progress import Progress
 from recsql.remedies import option
-from recsql.store import Database, Store
+from recsql.store import Database, Store, Version
 
 if TYPE_CHECKING:
     from recsql.store.numbering import Snapshot
@@ -50,8 +50,12 @@ def fit_and_save(
     name: str,
     seed: int,
     progress: Progress,
-) -> None:
-    """No lock is held while the model trains; one transaction then swaps it in."""
+    replacing: Version | None = None,
+) -> bool:
+    """No lock is held while the model trains; one transaction then swaps it in.
+
+    Returns False, having saved nothing, if the model that it was `replacing` has gone meanwhile.
+    """
     model = algorithms.train(algorithm, snapshot.data, seed, progress)
     if snapshot.data.totalled and model.predicts_ratings:
         warnings.warn(
@@ -62,7 +66,10 @@ def fit_and_save(
     members = [algorithms.name_of(member) for member in getattr(algorithm, "models", ())]
     progress("Saving, once the file is free", 0, 0)
     with database.writing(patience=PATIENCE) as store:
+        if replacing and replacing not in store.models.versions():
+            return False
         store.arrays.save_model(model, snapshot, name, algorithms.spec_of(algorithm), seed, members)
+    return True
 
 
 def _plan(

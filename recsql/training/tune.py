@@ -46,8 +46,9 @@ def tune(
             if store.models.find(None, for_rating=True).name == TUNED and not _ranks(store):
                 store.models.rename(TUNED, TUNED_RATING)
     fit_and_save(database, snapshot, found.winner, name, seed, options["progress"])
-    if use:
-        with database.writing(patience=PATIENCE) as store:
+    with database.writing(patience=PATIENCE) as store:
+        store.models.keep_leaderboard([*map(vars, found.leaderboard)], found.split)
+        if use:
             store.models.use(name, for_lists=goal == "ranking", for_ratings=goal == "rating")
     if write_report:
         best = [trial.spec for trial in found.leaderboard if trial.value is not None][:REPORTED]

@@ -7,7 +7,10 @@ SELECT
     trained_on,
     datetime(trained_at, 'unixepoch') AS trained_at,
     seed,
-    spec
+    spec,
+    trained_at IS NOT NULL AND (
+        state.changes > models.changes OR catalogue_changes + log_changes > other_changes
+    ) AS stale
 FROM models, state
 WHERE name IS NOT NULL
 ORDER BY trained_at IS NOT NULL, model_key;

@@ -3,7 +3,7 @@ SELECT
     models.model_key,
     models.shape,
     models.centered,
-    models.shape = 'sequences' OR models.spec GLOB 'together*' AS leads,
+    models.leads,
     served.name
 FROM browsed_model
 CROSS JOIN models USING (served_key)

@@ -2,7 +2,7 @@
 CREATE TRIGGER retotal INSTEAD OF INSERT ON call_retotal
 WHEN NOT (SELECT totalling FROM state)
 BEGIN
-    UPDATE state SET totalling = 1;
+    UPDATE state SET totalling = 1, log_changes = log_changes + 1;
     INSERT INTO call_total SELECT * FROM due_ratings WHERE (SELECT totalled FROM state);
     UPDATE state SET totalling = 0;
     DELETE FROM stale_pairs;

@@ -26,7 +26,7 @@ def randomly_tagged(items, rated, tags, each):
     pairs = [(item, tag) for item in range(items) for tag in rng.choice(tags, each, replace=False)]
     data = catalogue([[1] * rated + [None] * (items - rated)], tags=pairs)
     every = np.arange(items)
-    likeness = Descriptions([None] * items, data.item_tags).likeness(every, every).toarray()
+    likeness = Descriptions([None] * items, data.item_tags).towards(every)(every).toarray()
     return data, likeness * (1 - np.eye(items))
 
 

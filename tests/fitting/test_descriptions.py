@@ -11,7 +11,7 @@ from recsql.fitting.descriptions import Descriptions
 def likeness(titles, tags=()):
     every = np.arange(len(titles))
     described = Descriptions(titles, np.array(tags, np.int32).reshape(-1, 2))
-    return described.likeness(every, every).toarray()
+    return described.towards(every)(every).toarray()
 
 
 def test_likeness_is_the_squared_cosine_of_tf_idf_vectors():

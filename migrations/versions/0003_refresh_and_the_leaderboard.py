@@ -1,0 +1,23 @@
+"""Add what tells a stale model, the leaderboard of `tune`, and which way a model's weights read."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    for table, name in ("state", "log_changes"), ("models", "other_changes"), ("models", "leads"):
+        op.add_column(table, sa.Column(name, sa.Integer, nullable=False, server_default="0"))
+    op.execute("UPDATE models SET other_changes = (SELECT catalogue_changes FROM state)")
+    op.execute("UPDATE models SET leads = shape = 'sequences' OR spec GLOB 'together*'")
+    op.create_table(
+        "tuning_trials",
+        sa.Column("rank", sa.Integer, primary_key=True),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("spec", "metric", "split")),
+        *(sa.Column(name, sa.REAL) for name in ("value", "standard_error")),
+        *(sa.Column(name, sa.REAL, nullable=False) for name in ("seconds", "tuned_at")),
+        sa.Column("error", sa.Text),
+        sa.Column("baseline", sa.Integer, nullable=False),
+    )

@@ -1,0 +1,47 @@
+"""A limit on how long the calls within a block may keep SQLite at work."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import inf
+from time import monotonic
+
+from recsql.errors import InputError
+
+_limit = ContextVar("limit", default=(inf, inf))  # its length and its end
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Once so long has passed, this thread's SQL stops with an `InputError` and changes nothing."""
+    token = _limit.set((seconds, monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """For work that later calls gain from too, such as loading a model."""
+    (seconds, end), began = _limit.get(), monotonic()
+    _limit.set((inf, inf))
+    try:
+        yield
+    finally:
+        _limit.set((seconds, end + monotonic() - began))
+
+
+def is_set() -> bool:
+    return _limit.get()[0] < inf
+
+
+def is_past() -> bool:
+    return monotonic() > _limit.get()[1]
+
+
+def overrun() -> InputError:
+    return InputError(
+        f"It took over {_limit.get()[0]:g} s, and was stopped. Nothing was changed. "
+        "Ask for less at once."
+    )

@@ -1,0 +1,116 @@
+"""What the API takes and gives, for checking requests and for the OpenAPI schema."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, create_model
+
+from recsql import rows
+from recsql.web import limits
+
+# A fraction is refused: a number too large for JavaScript arrives as one, with digits lost.
+Id = StrictStr | StrictInt
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+Time = Annotated[Number | StrictStr, Field(description="Unix seconds, or an ISO 8601 date.")]
+Length = Annotated[int, Field(ge=1, le=limits.LIST_LENGTH, description="How many to list.")]
+Model = Annotated[str | None, Field(description="A stored model, in place of the one that serves.")]
+ItemName = Annotated[str, Field(description="An id or a title.")]
+
+
+class Asked(BaseModel):
+    """A misspelled key is an error, or a filter could be lost without a sign."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class ListSettings(Asked):
+    n: Length = 10
+    model: Model = None
+    fallback: Literal["popular", "trending"] | None = Field(
+        None, description="Fills short lists. Without it, only an unknown user gets `popular`."
+    )
+    offset: int = Field(0, ge=0, le=limits.OFFSET, description="How many to skip, for paging.")
+    max_per_tag: int | None = Field(None, ge=1, description="At most so many with any one tag.")
+    new: int = Field(0, ge=0, description="Places for items that nobody has rated.")
+    why: bool = Field(False, description="Adds `because`, the user's item that contributes most.")
+    tags: list[str] = Field([], alias="tag", description="Only items with any of these tags.")
+
+
+class ListQuery(ListSettings):
+    user: str | None = None
+    cart: list[str] = Field([], alias="with", description="A cart or a visit, oldest first.")
+    exclude: list[str] = []
+    only: list[str] = []
+
+
+class ListBody(ListSettings):
+    user: Id | None = None
+    cart: list[Id] | None = Field(None, alias="with", description="A cart, oldest first.")
+    exclude: list[Id] = []
+    only: list[Id] | None = None
+    ratings: dict[str, Number] | None = Field(None, description="A visitor's, by item.")
+    expose: bool = Field(False, description="First log the user's exposure, for an A/B test.")
+
+
+class ItemQuery(Asked):
+    item: ItemName
+    n: Length = 10
+    model: Model = None
+
+
+class PairQuery(Asked):
+    user: str
+    item: ItemName
+    model: Model = None
+
+
+class UserQuery(Asked):
+    user: str
+
+
+class RatingRow(Asked):
+    user_id: Id
+    item_id: Id
+    rating: Number
+    rated_at: Time | None = None
+
+
+class EventRow(Asked):
+    user_id: Id | None = Field(None, description="None for a guest.")
+    item_id: Id | None = None
+    acted_at: Time | None = None
+    kind: str | None = None
+    amount: Number | None = None
+    basket_id: Id | None = None
+
+
+class ItemRow(Asked):
+    item_id: Id
+    title: str | None = None
+    tags: list[str] | str | None = Field(None, description="They add to those that it has.")
+    available: bool | None = Field(None, description="False keeps it out of every list.")
+
+
+class Written(BaseModel):
+    written: int
+
+
+class Forgotten(BaseModel):
+    ratings: int
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="The cause and its remedy, in one line.")
+
+
+def described(row: Any, keys: Sequence[str] = (), optional: str = "") -> Any:
+    """One of the library's row types as a JSON object, with all its keys or only these."""
+    kinds = get_type_hints(row)
+    fields: Any = {key: (kinds[key], None if key == optional else ...) for key in keys or kinds}
+    return create_model(row.__name__, **fields)
+
+
+Recommendation = described(rows.Recommendation, rows.list_keys(why=True), optional="because")
+Neighbor, Prospect, Prediction, Term, Status = map(
+    described, (rows.Neighbor, rows.Prospect, rows.Prediction, rows.Term, rows.Status)
+)
