@@ -137,6 +137,21 @@ def measure_future(
     click.echo(markdown.machine())
 
 
+@main.command("load")
+@click.argument("database", type=FILE)
+@click.option("--seconds", default=600, help="How long it lasts.")
+@click.option("--rate", default=300, help="Requests a second. A tenth are new ratings.")
+def put_under_load(database: str, seconds: int, rate: int) -> None:
+    """Load a server on a copy of DATABASE, with a refresh and an import, then kill it."""
+    from benchmarks import load
+
+    with TemporaryDirectory() as folder, chdir(folder):
+        shutil.copy(database, "recsql.db")
+        for line in load.report(load.run(seconds, rate)):
+            click.echo(line)
+    click.echo(f"\n{markdown.machine()}")
+
+
 def _chosen(jobs: Sequence[Job], patterns: Sequence[str]) -> list[Job]:
     names = [job.name for job in jobs]
     for pattern in patterns:

@@ -43,6 +43,7 @@ def for_timing(source: Path) -> dict[str, object]:
     pairs = zip(rng.choice(user_ids, PAIRS), rng.choice(item_ids, PAIRS), strict=True)
     files = {
         "newcomer.csv": [HEADER, *(f"newcomer,{id_},{value}\n" for id_, value in profile.items())],
+        "users.txt": [f"{user}\n" for user in user_ids],
         "pairs.csv": ["user,item\n", *(f"{user},{id_}\n" for user, id_ in pairs)],
         "titles.csv": [
             "item,title,genres\n",

@@ -49,6 +49,10 @@ def in_memory(peer: str, statement: str) -> Task:
     return replace(warm(f"{_PEERS}; peer = {_trained(peer)}", statement), who=peer)
 
 
+def served(peer: str) -> Task:
+    return Task((("benchmarks.served", *peer.split()),), peer, inner=True)
+
+
 def refit(peer: str) -> Task:
     """Reading the ratings again and fitting, in a process that is already running."""
     return replace(warm(_PEERS, _trained(peer)), who=peer)
@@ -119,6 +123,12 @@ JOBS = (
         "The median user's `item-knn` list in Python",
         api("api.recommend(median, model='item-knn')", "item-knn"),
         *(in_memory(peer, "peer.top(median)") for peer in (LENSKIT, PRUNED)),
+    ),
+    job(
+        "http-list",
+        "`item-knn` lists for random users, from the same server to 4 clients; the time for each",
+        replace(api("", "item-knn"), commands=(("benchmarks.served", "recsql", "item-knn"),)),
+        *map(served, (LENSKIT, PRUNED, COSINE)),
     ),
     job(
         "all-command",

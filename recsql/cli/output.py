@@ -5,7 +5,7 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from types import SimpleNamespace
@@ -15,7 +15,8 @@ from recsql.cli.terminal import UNPRINTABLE, printable, write
 from recsql.readers import escape_cell
 
 FORMATS = ("text", "csv", "tsv", "json", "jsonl", "markdown")
-ALIGNED_ROWS = 10_000
+ALIGNED_ROWS, BLOCK_ROWS = 10_000, 2_000
+_NUMBERS = {int, float}
 Rows = Iterable[Sequence[Any]]
 
 
@@ -52,31 +53,42 @@ def formatted(
 def _delimited(
     columns: Sequence[str], rows: Rows, delimiter: str, on_terminal: bool
 ) -> Iterator[str]:
-    @lru_cache(100_000)
-    def shield(text: str) -> str:
-        return printable(escape_cell(text)) if on_terminal else escape_cell(text)
-
-    def cell(value: Any) -> Any:
-        return value if type(value) in (int, float) else shield(_plain(value, None))
-
     # `writerow` returns what `write` does. With CRLF as the ending, a lone CR in text is quoted.
     line = csv.writer(SimpleNamespace(write=str), delimiter=delimiter).writerow
-    yield line(map(cell, columns))[:-2] + "\n"
-    for row in rows:
-        yield line(map(cell, row))[:-2] + "\n"
+
+    def cell(value: Any) -> str:
+        text = str(value) if type(value) in _NUMBERS else escape_cell(_plain(value, None))
+        if not text and len(columns) > 1:
+            return ""
+        return line([printable(text) if on_terminal else text])[:-2]
+
+    lines = map(delimiter.join, chain([map(cell, columns)], _as_texts(rows, cell)))
+    return map("{}\n".format, lines)
 
 
 def _objects(columns: Sequence[str], rows: Rows) -> Iterator[str]:
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=bytes.hex).encode
+    encode = json.JSONEncoder(ensure_ascii=False, default=bytes.hex).encode
+
+    def cell(value: Any) -> str:
+        text = encode(None if value in (math.inf, -math.inf) else value)  # ad-hoc SQL can yield it
+        return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
     # Ad-hoc SQL may name two columns alike, and an object would keep only one.
-    columns = [f"{name}:{at}" if name in columns[:at] else name for at, name in enumerate(columns)]
-    for row in rows:
-        try:
-            text = encode(dict(zip(columns, row, strict=True)))
-        except ValueError:  # JSON has no infinity, which ad-hoc SQL can yield
-            finite = (None if value in (math.inf, -math.inf) else value for value in row)
-            text = encode(dict(zip(columns, finite, strict=True)))
-        yield UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    names = (f"{name}:{at}" if name in columns[:at] else name for at, name in enumerate(columns))
+    template = ", ".join(cell(name).replace("%", "%%") + ": %s" for name in names)
+    return map(f"{{{template}}}".__mod__, _as_texts(rows, cell))
+
+
+def _as_texts(rows: Rows, cell: Callable[[Any], str]) -> Iterator[tuple[str, ...]]:
+    """A column of a block at a time, which takes no Python for a number or a value seen lately."""
+    remembered, rest = lru_cache(100_000, typed=True)(cell), iter(rows)
+
+    def texts(values: Sequence[Any]) -> Iterator[str]:
+        plain = _NUMBERS.issuperset(map(type, values)) and math.isfinite(sum(values))
+        return map(str if plain else remembered, values)
+
+    while block := [*islice(rest, BLOCK_ROWS)]:
+        yield from zip(*map(texts, zip(*block, strict=True)), strict=True)
 
 
 def _array(objects: Iterator[str]) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """One user's list by arrays, from what a model knows of items."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from recsql.core.scoring import Scorer
 from recsql.core.shapes import Member
 from recsql.fitting.pair_weights import Scope
 from recsql.serving import array_lists
-from recsql.store import Entry, Filter, ModelInfo, Rated, Store, Subject
+from recsql.store import Entry, Filter, ModelInfo, Store, Subject
 
 
 class LoadedModel:
@@ -31,16 +30,15 @@ class LoadedModel:
 
     def top(self, store: Store, subject: Subject, n: int, wanted: Filter) -> list[Entry]:
         model = store.arrays.for_user(self._key, self._model, subject.key)
-        rated = store.ratings.of_user(subject.key) if subject.ratings is None else subject.ratings
         if (version := store.catalogue.versions()[1]) != self._available[0]:
             self._available = version, array_lists.available(store, self._items)
         allowed = array_lists.allowed(wanted, self._items, self._available[1])
-        scorer, users = Scorer(model, self._matrix(rated)), np.zeros(1, np.int32)
+        scorer, users = Scorer(model, self._matrix(store, subject)), np.zeros(1, np.int32)
         return array_lists.best(scorer, users, n, allowed, self._items, store.catalogue.titles)[0]
 
-    def _matrix(self, rows: Sequence[Rated]) -> Ratings:
-        """The ratings as those of the one user of a matrix."""
-        keys, values, times = np.array(rows, float).reshape(-1, 3).T
-        items = self._items.of_keys(keys.astype(int)) % len(self._items)  # -1 is the spare
-        order, users = np.argsort(items), np.zeros(len(items), np.int32)
+    def _matrix(self, store: Store, subject: Subject) -> Ratings:
+        """The subject's ratings, as those of the one user of a matrix."""
+        keys, values, times = store.arrays.profile(subject.key, subject.ratings)
+        items = self._items.of_keys(keys) % len(self._items)  # -1 is the spare
+        order, users = items.argsort(), np.zeros(len(items), np.int32)
         return Ratings(users, items[order], values[order], 1, len(self._items), times[order])

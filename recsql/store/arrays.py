@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from recsql.core.dataset import Dataset
 from recsql.core.log import Log
@@ -14,12 +12,10 @@ from recsql.core.ratings import Indices
 from recsql.core.shapes import Member, Model
 from recsql.resources import sql
 from recsql.selfjoin import Triples
-from recsql.store import bulk, catalogue, load_log, load_model, save_model
+from recsql.store import bulk, catalogue, load_log, load_model, packing, quick, save_model
 from recsql.store.numbering import Numbering, Snapshot
-from recsql.store.schema import item_keys, keyed_ratings, state, totals, user_keys
-
-BLOCK_RATINGS = 500_000  # fetched at once
-NO_TIME = -(2**62)
+from recsql.store.ratings import Rated, RatingTable
+from recsql.store.schema import item_keys, state, user_keys
 
 
 @dataclass
@@ -27,11 +23,11 @@ class Arrays:
     _connection: Connection
 
     def snapshot(self, timed: bool = True) -> Snapshot:
-        """The whole dataset. A caller that reads no time may leave out the times and the log."""
+        """The whole dataset. A caller that reads no time may leave out the log."""
         connection = self._connection
         users, items = Numbering.of(connection, user_keys), self.items()
         log, users = load_log.load(connection, users, items) if timed else (Log.empty(), users)
-        users_of, items_of, values, *times = self._columns(timed)
+        users_of, items_of, values, times = packing.all_ratings(connection)
         rows, columns = users.of_keys(users_of), items.of_keys(items_of)
         order = np.argsort(rows.astype(np.int64) << 32 | columns)
         data = Dataset(
@@ -40,7 +36,7 @@ class Arrays:
             values[order],
             len(users),
             len(items),
-            times[0][order] if timed else None,
+            times[order],
             user_ids=users.ids,
             item_ids=items.ids,
             log=log,
@@ -56,14 +52,23 @@ class Arrays:
 
     def item_tags(self, items: Numbering) -> Indices:
         """Rows of an item's number and a tag's, in order."""
-        result = self._connection.exec_driver_sql(sql("queries/numbered_tags"))
-        tagged, tags = bulk.columns_of(result, "ii")
+        tagged, tags = bulk.columns_of(
+            quick.run(self._connection, sql("queries/numbered_tags")), "ii"
+        )
         rows = np.column_stack([items.of_keys(tagged), tags])
         return rows[np.lexsort(rows.T[::-1])]
 
     def triples(self) -> Triples:
         """The ratings under their keys."""
-        return Triples(*self._columns(timed=False))
+        return Triples(*packing.all_ratings(self._connection)[:3])
+
+    def profile(self, user_key: int, given: Sequence[Rated] | None) -> packing.Columns:
+        """The item keys, values and times of the ratings that are given, or else the user's."""
+        rated = packing.ratings_of(self._connection, user_key) if given is None else None
+        if rated is None:
+            rows = RatingTable(self._connection).of_user(user_key) if given is None else given
+            rated = np.array([*rows], packing.RATED)
+        return rated["item_key"], rated["rating"], rated["rated_at"]
 
     def save_model(
         self,
@@ -94,24 +99,3 @@ class Arrays:
     def for_user(self, key: int, model: Model, user_key: int) -> Model:
         """A model that was loaded with no users, with what it has learned about this one."""
         return load_model.for_user(self._connection, key, model, user_key)
-
-    def _columns(self, timed: bool) -> list[NDArray[Any]]:
-        last = self._connection.scalar(select(func.max(user_keys.c.user_key))) or 0
-        count = self._connection.execute(select(totals.c.ratings)).scalar_one()
-        step = 1 + int(last / (1 + count / BLOCK_RATINGS))
-        blocks = [self._block(low, low + step - 1, timed) for low in range(0, last + 1, step)]
-        return [*map(np.concatenate, zip(*blocks, strict=True))]
-
-    def _block(self, first: int, last: int, timed: bool) -> Sequence[NDArray[Any]]:
-        # Each value fetched costs a Python object, so whole numbers come as text: twice as fast.
-        asked = {"first": first, "last": last, "timed": timed, "no_time": NO_TIME}
-        texts = self._connection.exec_driver_sql(sql("queries/packed_ratings"), asked).one()
-        keys, quarters, times = (np.fromstring(text or "", np.int64, sep=",") for text in texts)
-        width = 3 + timed
-        if len(quarters) < len(keys) or len(times) < len(keys) * timed:
-            query = select(*keyed_ratings.c[:width]).where(
-                keyed_ratings.c.user_key.between(first, last)
-            )
-            return bulk.columns_of(self._connection.execute(query), "iidd"[:width])
-        users, items = (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
-        return (users, items, quarters / 4, np.where(times == NO_TIME, np.nan, times))[:width]

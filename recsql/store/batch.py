@@ -66,6 +66,10 @@ class Batch:
             self._write_ratings(fates, writes)
         self._run("fold_in_incoming")
         self._drop("incoming")
+        if fates["added"] or fates["changed"]:
+            from recsql.store.packing import pack_ratings
+
+            pack_ratings(connection)
         if new_limit or cost + TRIGGERED_RATING * writes > NOT_WORTH_WEIGHING:
             size = derived.size(connection)
             if not (in_place and size.fits(derived.max_pairs(connection))):

@@ -1,7 +1,7 @@
 """Moves many rows between NumPy arrays and SQLite."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, CursorResult, TableClause
+from sqlalchemy import Connection, TableClause
 
 from recsql.errors import ResourceError
 from recsql.resources import sql
@@ -53,12 +53,10 @@ def insert(connection: Connection, table: TableClause, **columns: Any) -> None:
             cursor.executemany(statement(rows, once), each)
 
 
-def columns_of(result: CursorResult[Any], kinds: str) -> Sequence[NDArray[Any]]:
-    """A result's columns as arrays. `kinds` has a letter each: i int32, q int64, d float64."""
+def columns_of(cursor: Iterable[Any], kinds: str) -> Sequence[NDArray[Any]]:
+    """The driver's rows as arrays. `kinds` has a letter each: i int32, q int64, d float64."""
     row = np.dtype([(f"c{place}", kind) for place, kind in enumerate(kinds)])
-    with result:
-        assert result.cursor is not None
-        rows = np.fromiter(result.cursor, row)  # type: ignore[call-overload]
+    rows = np.fromiter(cursor, row)
     return [np.ascontiguousarray(rows[name]) for name in row.names or ()]
 
 

@@ -13,7 +13,7 @@ from sqlalchemy.dialects.sqlite import insert
 from recsql.core.titles import Form, TitleIndex, form_of
 from recsql.errors import InputError, NotFoundError
 from recsql.remedies import call
-from recsql.store import definitions, keys
+from recsql.store import definitions, keys, quick
 from recsql.store.schema import hidden_items, item_keys, item_tags, items, state
 
 SAMPLED_IDS = 100
@@ -92,11 +92,11 @@ class Catalogue:
 
     def versions(self) -> tuple[int, int]:
         """Numbers that change with the titles or tags, and with the hidden items."""
-        return tuple(self._connection.execute(_VERSIONS).one())
+        return quick.run(self._connection, _VERSIONS).fetchone()
 
     def unknown(self, ids: Iterable[str]) -> list[str]:
         """Those that are no item's id."""
-        return [*self._connection.scalars(_UNKNOWN, {"given": keys.as_json(ids)})]
+        return [id_ for (id_,) in quick.run(self._connection, _UNKNOWN, given=keys.as_json(ids))]
 
     def tags(self, ids: Sequence[str] | None = None) -> dict[str, set[str]]:
         """The tags of these items, or of all, in one letter case."""
@@ -195,7 +195,7 @@ class Catalogue:
         return name
 
     def _by_id(self, item_id: str) -> Item | None:
-        row = self._connection.execute(_ITEM, {"id": item_id}).first()
+        row = quick.run(self._connection, _ITEM, id=item_id).fetchone()
         return None if row is None else Item(*row)
 
     def _index(self) -> TitleIndex:
@@ -234,5 +234,5 @@ def _write(connection: Connection, statement: Insert, rows: Collection[tuple[str
 def titles_of(connection: Connection, ids: Sequence[str] | None = None) -> dict[str, str]:
     """The titles of these items, or of all."""
     if ids is None:
-        return dict(connection.execute(_TITLES).all())
-    return dict(connection.execute(_TITLES_OF_SOME, {"given": keys.as_json(ids)}).all())
+        return dict(quick.run(connection, _TITLES))
+    return dict(quick.run(connection, _TITLES_OF_SOME, given=keys.as_json(ids)))

@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 
 from recsql.errors import BusyError, InputError, NotFoundError, RecsqlError, ResourceError
 from recsql.remedies import call, option
-from recsql.store import definitions, failures, migrate, statistics
+from recsql.store import definitions, failures, migrate, quick, statistics
 from recsql.store.catalogue import TitleCache
 from recsql.store.transaction import Store
 
@@ -138,7 +138,8 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 if begin:
-                    connection.exec_driver_sql(begin)
+                    connection.begin()
+                    quick.run(connection, begin)
                 yield connection
                 connection.commit()
         except (DBAPIError, sqlite3.Error) as error:

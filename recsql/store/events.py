@@ -12,7 +12,7 @@ from sqlalchemy.dialects.sqlite import insert
 from recsql.progress import Progress
 from recsql.resources import sql
 from recsql.rows import Event
-from recsql.store import definitions, keys, parts
+from recsql.store import definitions, keys, parts, quick
 from recsql.store.batch import Batch
 from recsql.store.schema import (
     ROWID,
@@ -25,6 +25,7 @@ from recsql.store.schema import (
     totalled_pairs,
 )
 
+_IN_ORDER = select(events).order_by(ROWID)
 _SET_WEIGHT = insert(event_kinds).on_conflict_do_update(
     event_kinds.primary_key, set_={"weight": insert(event_kinds).excluded.weight}
 )
@@ -49,8 +50,7 @@ class EventTable:
         return Event(*self._connection.execute(select(events).where(ROWID.is_(row))).one())
 
     def export(self) -> Iterator[Event]:
-        for rows in self._connection.execute(select(events).order_by(ROWID)).partitions(10_000):
-            yield from map(Event._make, rows)
+        return map(Event._make, quick.run(self._connection, _IN_ORDER))
 
     def kinds(self, names: Iterable[str]) -> dict[str, Kind]:
         """What the file makes of these kinds."""

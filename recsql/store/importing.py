@@ -22,7 +22,7 @@ from recsql.remedies import option
 from recsql.resources import sql
 from recsql.rows import ImportSummary
 from recsql.selfjoin import Triples
-from recsql.store import batch, bulk, catalogue, definitions, derived, importing_log, keys
+from recsql.store import batch, bulk, catalogue, definitions, derived, importing_log, keys, packing
 from recsql.store.events import EventTable
 from recsql.store.pairs import PairTable
 from recsql.store.schema import item_keys, keyed_ratings, totals, user_keys
@@ -30,7 +30,7 @@ from recsql.store.schema import item_keys, keyed_ratings, totals, user_keys
 if TYPE_CHECKING:
     from recsql.readers import LogRead, RatingsRead
 
-RATING_BYTES, EVENT_BYTES = 50, 60  # besides the ids
+RATING_BYTES, EVENT_BYTES = 70, 60  # besides the ids
 
 
 @dataclass
@@ -145,14 +145,14 @@ class Importer:
             raise InputError("A total is over 1e100. Nothing was imported. Check the amounts.")
         rated, places = np.unique(found.users, return_inverse=True)
         users = self._keys(user_keys, [read.users.texts[user] for user in rated])[places]
-        return self._write_first(users, items[found.items], found.values, found.times, progress)
+        return self._write_first(users, items[found.items], found.values, found.stamps, progress)
 
     def _write_first(
         self,
         users: Indices,
         items: Indices,
         values: Floats,
-        times: Floats | None,
+        times: Floats,
         progress: Progress,
     ) -> Counter[str]:
         """The ratings to come are all known, so the self-join can run while they are written."""
@@ -173,6 +173,7 @@ class Importer:
                     rated_at=times,
                 )
                 connection.exec_driver_sql(sql("batch/fill_ratings"))
+            packing.pack_ratings(connection, (users, items, values, times))
             pairs.store(join, progress)
         return Counter(added=size.ratings)
 

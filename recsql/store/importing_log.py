@@ -15,7 +15,7 @@ from recsql.core.ratings import Floats, Mask, Offsets
 from recsql.errors import InputError
 from recsql.remedies import option
 from recsql.resources import sql
-from recsql.store import bulk, definitions, derived
+from recsql.store import bulk, definitions, derived, quick
 from recsql.store.events import EventTable
 from recsql.store.schema import ROWID, events, stale_pairs
 
@@ -73,7 +73,7 @@ def _are_new(connection: Connection, read: LogRead, amounts: Floats) -> Mask:
     copy = _places(_groups([event, source]))
     connection.exec_driver_sql(sql("log/create_arriving"))
     _insert(connection, _ARRIVING, read, amounts, np.unique(event, return_index=True)[1])
-    (stored,) = bulk.columns_of(connection.exec_driver_sql(sql("log/count_stored")), "q")
+    (stored,) = bulk.columns_of(quick.run(connection, sql("log/count_stored")), "q")
     connection.exec_driver_sql("DROP TABLE temp.arriving")
     return (copy >= stored[event]) & (_places(_groups([event, copy])) == 0)
 

@@ -7,10 +7,11 @@ from sqlalchemy import Connection, Table, bindparam, func, select
 
 # Any number of values in one parameter, as a table.
 GIVEN = func.json_each(bindparam("given")).table_valued("value")
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def as_json(values: Iterable[object]) -> str:
-    return json.dumps([*values], ensure_ascii=False)
+    return _encode([*values])
 
 
 def assign(connection: Connection, table: Table, ids: Iterable[str]) -> list[int]:

@@ -1,14 +1,15 @@
 """Reads a stored model back into its shape, for the array scorers."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, CursorResult, Row, Select, Table, bindparam, exists, func, select
+from sqlalchemy import Connection, Row, Select, Table, bindparam, exists, select
 
 from recsql.core.ratings import Floats, starts_of
 from recsql.core.shapes import (
@@ -24,10 +25,10 @@ from recsql.core.shapes import (
     Sequences,
     UserWeights,
 )
-from recsql.store import bulk, schema
+from recsql.store import bulk, packing, quick, schema
 from recsql.store.models import BUILT_IN
 from recsql.store.numbering import Numbering
-from recsql.store.schema import FACTORS, ROW_FACTORS, model_items, model_users, models
+from recsql.store.schema import FACTORS, ROW_FACTORS, model_items, model_users, models, user_factors
 
 _WEIGHTS: dict[str, type[ItemWeights | UserWeights]] = {
     "item_weights": ItemWeights,
@@ -39,6 +40,16 @@ _MEMBERS = (
     .where(models.c.served_key == bindparam("key"))
     .order_by(models.c.model_key.desc())
 )
+_OWN_FACTORS = (
+    select(model_users.c.bias, *(user_factors.c[name] for name in FACTORS))
+    .filter_by(model_key=bindparam("model"), user_key=bindparam("user"), trained=1)
+    .outerjoin(
+        user_factors,
+        (user_factors.c.model_key == model_users.c.model_key)
+        & (user_factors.c.user_key == model_users.c.user_key),
+    )
+    .order_by(user_factors.c.part)
+)
 
 
 def load(
@@ -48,7 +59,7 @@ def load(
     items: Numbering,
     built_in: Callable[[str], Member],
 ) -> Model:
-    header, members = _rows(connection, key)
+    header, *members = connection.execute(_MEMBERS, {"key": key})
 
     def member(row: Row[Any]) -> Member:
         if row.shape in BUILT_IN:
@@ -72,27 +83,25 @@ def for_user(connection: Connection, key: int, model: Model, user_key: int) -> M
     if isinstance(model, ItemWeights):
         return model
 
-    def member(row: Row[Any], loaded: Member) -> Member:
+    def member(member_key: int, loaded: Member) -> Member:
         if not isinstance(loaded, Factors):
             return loaded
-        reader = _Reader(connection, row, Numbering.of_one(user_key), Numbering.of_one(0))
-        return replace(loaded, **reader.trained_users(len(loaded.ridge)))
+        rows = quick.run(connection, _OWN_FACTORS, model=member_key, user=user_key).fetchall()
+        if not rows:  # the scorer folds this user in
+            return loaded
+        own = np.array(rows, float)
+        factors = own[:, 1:].reshape(1, -1)[:, : len(loaded.ridge)]  # a model may have none
+        return replace(loaded, trained=np.ones(1, bool), user_bias=own[:1, 0], user_factors=factors)
 
-    _, rows = _rows(connection, key)
-    if isinstance(model, Blend):
-        return replace(model, members=tuple(map(member, rows, model.members)))
-    return member(rows[0], model)
-
-
-def _rows(connection: Connection, key: int) -> tuple[Row[Any], list[Row[Any]]]:
-    """A model's row, and those of its members, which for all but a blend is itself."""
-    header, *members = connection.execute(_MEMBERS, {"key": key})
-    return header, members or [header]
+    if not isinstance(model, Blend):
+        return member(key, model)
+    _, *keys = (row[0] for row in quick.run(connection, _MEMBERS, key=key))
+    return replace(model, members=tuple(map(member, keys, model.members)))
 
 
 @cache
 def _query(table: Table, columns: tuple[str, ...], one_user: bool) -> Select[Any]:
-    """A model's rows in key order. Kept, since a list from memory runs some of these."""
+    """A model's rows in key order."""
     query = select(*table.c[columns]).where(table.c.model_key == bindparam("model"))
     if one_user:
         query = query.where(table.c.user_key == bindparam("user"))
@@ -106,10 +115,10 @@ class _Reader:
     users: Numbering
     items: Numbering
 
-    def select(self, table: Table, *columns: str) -> CursorResult[*tuple[Any, ...]]:
+    def select(self, table: Table, *columns: str) -> Iterable[Any]:
         one_user = len(self.users) == 1 and "user_key" in table.c
         asked = {"model": self.header.model_key, "user": int(self.users.keys[0]) if one_user else 0}
-        return self.connection.execute(_query(table, columns, one_user), asked)
+        return quick.run(self.connection, _query(table, columns, one_user), **asked)
 
     def fetch(self, table: Table, *columns: str) -> Sequence[NDArray[Any]]:
         """Keys as integers, and all else as floats."""
@@ -159,11 +168,9 @@ class _Reader:
             settings["lift"] = np.nan_to_num(self.by_item("lift", 1), nan=1)
         numbering, (_, row, column) = self.items if by_item else self.users, table.primary_key
         own = table.c.model_key == self.header.model_key
-        # Each value fetched costs a Python object, so the rows come as a count each.
-        sizes = select(row, func.count()).where(own).group_by(row).order_by(row)
-        keys, counts = bulk.columns_of(self.connection.execute(sizes), "ii")
-        columns, weights = self.fetch(table, column.name, "weight")
-        rows, columns = numbering.of_keys(np.repeat(keys, counts)), numbering.of_keys(columns)
+        packed = packing.weights_of(self.connection, self.header.model_key)
+        rows, columns, weights = packed or self.fetch(table, row.name, column.name, "weight")
+        rows, columns = numbering.of_keys(rows), numbering.of_keys(columns)
         order = np.argsort(rows.astype(np.int64) << 32 | columns)
         order = order[(rows[order] >= 0) & (columns[order] >= 0)]  # a neighbor may have left
         if by_item and self.connection.scalar(select(exists().where(own, table.c.shift != 0))):
@@ -181,28 +188,28 @@ class _Reader:
             np.column_stack(self.fetch(table, *FACTORS)).ravel()
             for table in (schema.factor_ridges, schema.factor_spreads)
         )
+        keys, biases, flags = self.fetch(model_users, "user_key", "bias", "trained")
+        numbers = self.users.of_keys(keys)
+        trained, user_bias = np.zeros(len(self.users), bool), np.zeros(len(self.users))
+        trained[numbers], user_bias[numbers] = flags, biases
         return Factors(
             item_support=self.by_item("support", 0).astype(np.int32),
             item_factors=self._matrix(schema.item_factors, self.items, len(ridge)),
             ridge=ridge,
             spread=spread,
             ordinal=self._ordinal() if self.header.ordinal else None,
-            **self.trained_users(len(ridge)),
+            trained=trained,
+            user_bias=user_bias,
+            user_factors=self._matrix(user_factors, self.users, len(ridge)),
             **self.common(),
         )
 
-    def trained_users(self, width: int) -> dict[str, Any]:
-        keys, biases, flags = self.fetch(model_users, "user_key", "bias", "trained")
-        numbers = self.users.of_keys(keys)
-        trained, user_bias = np.zeros(len(self.users), bool), np.zeros(len(self.users))
-        trained[numbers], user_bias[numbers] = flags, biases
-        factors = self._matrix(schema.user_factors, self.users, width)
-        return {"trained": trained, "user_bias": user_bias, "user_factors": factors}
-
     def _matrix(self, table: Table, numbering: Numbering, width: int) -> Floats:
-        keys, parts, *factors = self.fetch(table, *table.c.keys()[1:])
+        values = chain.from_iterable(self.select(table, *table.c.keys()[1:]))
+        rows = np.fromiter(values, float).reshape(-1, 2 + ROW_FACTORS)
+        keys, parts = rows[:, :2].astype(np.int32).T
         matrix = np.zeros((len(numbering), width // ROW_FACTORS, ROW_FACTORS))
-        matrix[numbering.of_keys(keys), parts] = np.column_stack(factors)
+        matrix[numbering.of_keys(keys), parts] = rows[:, 2:]
         return matrix.reshape(len(numbering), width)
 
     def _ordinal(self) -> Ordinal:

@@ -11,6 +11,7 @@ from recsql.errors import InputError, NotFoundError
 from recsql.remedies import call
 from recsql.resources import sql
 from recsql.rows import StoredModel
+from recsql.store import quick
 from recsql.store.schema import arms, experiments, models, state, tuning_trials
 
 PAIR_MODELS = ("distance", "affinity")
@@ -19,6 +20,7 @@ AUTOMATIC = "auto"
 
 Version = tuple[int, float | None]
 """Tells one training of a model from any other."""
+_VERSIONS = select(models.c.model_key, models.c.trained_at)
 
 
 class ModelInfo(NamedTuple):
@@ -66,7 +68,7 @@ class Models:
     ) -> ModelInfo:
         """The model of this name or, with none, the one that serves this user or predicts."""
         parameters = {"name": name, "user_id": user_id, "for_rating": for_rating}
-        row = self._connection.exec_driver_sql(sql("queries/find_model"), parameters).first()
+        row = quick.run(self._connection, sql("queries/find_model"), **parameters).fetchone()
         if row is None:
             raise NotFoundError(
                 f'There is no model "{name}". Choose from {", ".join(self.specs())} or, if it is '
@@ -95,8 +97,7 @@ class Models:
 
     def versions(self) -> set[Version]:
         """The `version` of every model."""
-        query = select(models.c.model_key, models.c.trained_at)
-        return set(map(tuple, self._connection.execute(query)))
+        return set(quick.run(self._connection, _VERSIONS))
 
     def are_automatic(self) -> bool:
         return self._connection.scalar(select(state.c.chosen_key)) is None

@@ -16,10 +16,10 @@ from recsql.resources import sql
 from recsql.rows import RebuildSummary
 from recsql.selfjoin import Pairs, Triples, duck
 from recsql.selfjoin.engine import Engine
-from recsql.store import bulk, definitions, derived
+from recsql.store import bulk, definitions, derived, packing, quick
 from recsql.store.arrays import Arrays
 from recsql.store.events import EventTable
-from recsql.store.schema import item_keys, pairs, state
+from recsql.store.schema import item_keys, packed_ratings, pairs, state
 
 PAIR_BYTES = 50  # both sides
 BY_SIZE = Engine()
@@ -48,6 +48,8 @@ class PairTable:
         if derived.unmirrored(self._connection):
             derived.remirror(self._connection)
         derived.recount(self._connection)
+        self._connection.execute(packed_ratings.delete())
+        packing.pack_ratings(self._connection)
         log = EventTable(self._connection)
         if log.check():
             with log.held():
@@ -103,8 +105,8 @@ class PairTable:
         checked = wrong = 0
         with duck.item_pairs(Arrays(connection).triples()) as blocks:
             for block in self._counted(blocks, progress):
-                items = int(block.items[0]), int(block.items[-1])
-                stored = connection.exec_driver_sql(sql("queries/stored_pairs"), items)
+                first, last = block.items[[0, -1]].tolist()
+                stored = quick.run(connection, sql("queries/stored_pairs"), first=first, last=last)
                 found = Pairs(*bulk.columns_of(stored, "qid"))
                 checked += len(found.keys)
                 wrong += _differences(block, found)

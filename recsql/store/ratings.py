@@ -13,7 +13,7 @@ from recsql.errors import InputError, NotFoundError
 from recsql.progress import Progress
 from recsql.remedies import call
 from recsql.rows import Rating
-from recsql.store import derived, schema
+from recsql.store import derived, quick, schema
 from recsql.store.batch import Removal
 from recsql.store.events import EventTable
 from recsql.store.schema import item_keys, keyed_ratings, ratings, timed_ratings, user_keys
@@ -30,6 +30,7 @@ _PROFILE = select(keyed_ratings.c.item_key, keyed_ratings.c.rating, keyed_rating
     keyed_ratings.c.user_key == bindparam("key")
 )
 _TOP_RATING = select(schema.totals.c.highest, select(schema.state.c.totalled).scalar_subquery())
+_IN_ORDER = select(timed_ratings).order_by(*timed_ratings.c["user_id", "item_id"])
 _SCALE = select(schema.totals, schema.state.c.totalled).join(schema.state, true())
 _KEY_USER, _KEY_ITEM = (keys.insert().prefix_with("OR IGNORE") for keys in (user_keys, item_keys))
 _RATE = insert(ratings).on_conflict_do_update(
@@ -43,11 +44,12 @@ class RatingTable:
     _connection: Connection
 
     def user_key(self, user_id: str) -> int | None:
-        return self._connection.scalar(_USER, {"id": user_id})
+        user = quick.run(self._connection, _USER, id=user_id).fetchone()
+        return user and user[0]
 
     def count(self, user_id: str) -> int:
-        user = self._connection.execute(_USER, {"id": user_id}).first()
-        return 0 if user is None else int(user.rating_count)
+        user = quick.run(self._connection, _USER, id=user_id).fetchone()
+        return 0 if user is None else user[1]
 
     def raters(self, item_key: int) -> int:
         return int(
@@ -56,7 +58,7 @@ class RatingTable:
         )
 
     def of_user(self, user_key: int) -> list[Rated]:
-        return [*map(tuple, self._connection.execute(_PROFILE, {"key": user_key}))]
+        return quick.run(self._connection, _PROFILE, key=user_key).fetchall()
 
     def with_cart(self, rated: Sequence[Rated], cart: Sequence[int]) -> list[Rated]:
         """The ratings, with a cart's items as the latest: top-rated, or counted once more."""
@@ -75,9 +77,7 @@ class RatingTable:
         return derived.max_pairs(self._connection)
 
     def export(self) -> Iterator[Rating]:
-        query = select(timed_ratings).order_by(timed_ratings.c.user_id, timed_ratings.c.item_id)
-        for rows in self._connection.execute(query).partitions(10_000):
-            yield from map(Rating._make, rows)
+        return map(Rating._make, quick.run(self._connection, _IN_ORDER))
 
     def rate(self, rated: Rating) -> Rating:
         """With no time, it is made now."""

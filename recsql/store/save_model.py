@@ -25,12 +25,12 @@ from recsql.core.shapes import (
     UserWeights,
     Weights,
 )
-from recsql.store import bulk, derived, schema
+from recsql.store import bulk, derived, packing, schema
 from recsql.store.models import Models
 from recsql.store.numbering import Snapshot
 from recsql.store.schema import FACTORS, ROW_FACTORS, model_items, model_users, models, user_keys
 
-NUMBER_BYTES = 24  # generous for a factor, about right for a weight with its keys
+NUMBER_BYTES = 36  # generous for a factor, about right for a weight with its keys and its pack
 # What `explain` calls a blend's members where its settings do not name each one.
 MEMBER_LABELS = {
     OwnItems: "own items",
@@ -89,6 +89,7 @@ def save(
         _Writer(connection, key, trained_on).member(model, **header)
     if connection.scalar(select(schema.state.c.changes)) != trained_on.changes:
         _catch_up(connection, trained_on.changes)
+    packing.pack_ratings(connection)  # for the next training
 
 
 def _catch_up(connection: Connection, since: int) -> None:
@@ -181,13 +182,14 @@ class _Writer:
         rows, columns = np.repeat(keys, np.diff(model.starts)), keys[model.columns]
         order = np.argsort(rows.astype(np.int64) << 32 | columns)
         _, row, column = into.primary_key
-        values = {
+        values: dict[str, Any] = {
             row.name: rows[order],
             column.name: columns[order],
             "weight": model.weights[order],
         }
         if isinstance(model, ItemWeights):
             values["shift"] = 0 if model.offsets is None else model.offsets[order]
+            packing.pack_weights(self.connection, self.key, [*values.values()][:3])
         bulk.insert(self.connection, into, model_key=self.key, **values)
 
     def _factors(self, model: Factors, header: dict[str, Any]) -> None:

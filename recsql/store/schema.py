@@ -67,6 +67,7 @@ keyed_ratings = _table(
     rating=REAL,
     rated_at=Integer,
 )
+packed_ratings = _table("packed_ratings", "user_key", user_key=Integer, pack=BLOB)
 pairs = _table(
     "pairs",
     "item_key other_key",
@@ -158,6 +159,9 @@ item_weights = _table(
     **dict.fromkeys(("model_key", "rated_key", "item_key"), Integer),
     weight=REAL,
     shift=REAL,
+)
+packed_weights = _table(
+    "packed_weights", "model_key rated_key", model_key=Integer, rated_key=Integer, pack=BLOB
 )
 user_weights = _table(
     "user_weights",

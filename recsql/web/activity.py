@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 MOST_BARS = 120
-_STRAYS = 0.001  # the share of the earliest activity that may not stretch the chart
+_STRAYS = 0.001  # so small a share of the activity, far from all the rest, is left out
 _MONDAY = 4  # the first after day 0
 
 
@@ -20,7 +20,10 @@ def in_periods(days: Sequence[tuple[int, int]]) -> Activity | None:
     if not days:
         return None
     numbers, counts = np.array(days).T
-    kept = np.cumsum(counts) > _STRAYS * counts.sum()
+    first, last = np.quantile(
+        numbers, [_STRAYS, 1 - _STRAYS], weights=counts, method="inverted_cdf"
+    )
+    kept = abs(numbers - (first + last) / 2) <= max(last - first, MOST_BARS)
     dates, counts = numbers[kept].astype("datetime64[D]"), counts[kept]
     starts = {
         "day": (dates, 1),

@@ -6,6 +6,7 @@ BEGIN
     DELETE FROM model_items WHERE model_key = OLD.model_key;
     DELETE FROM model_users WHERE model_key = OLD.model_key;
     DELETE FROM item_weights WHERE model_key = OLD.model_key;
+    DELETE FROM packed_weights WHERE model_key = OLD.model_key;
     DELETE FROM user_weights WHERE model_key = OLD.model_key;
     DELETE FROM item_factors WHERE model_key = OLD.model_key;
     DELETE FROM user_factors WHERE model_key = OLD.model_key;

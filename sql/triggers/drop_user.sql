@@ -1,6 +1,8 @@
--- A user's last rating takes with it what the models learned about them.
+-- A user's last rating takes with it their pack, and what the models learned about them.
 CREATE TRIGGER drop_user AFTER DELETE ON user_keys
 BEGIN
+    DELETE FROM packed_ratings WHERE user_key = OLD.user_key;
+
     DELETE FROM model_users
     WHERE user_key = OLD.user_key AND model_key IN (SELECT model_key FROM models);
 

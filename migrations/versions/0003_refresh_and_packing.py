@@ -1,4 +1,4 @@
-"""Add what tells a stale model, the leaderboard of `tune`, and which way a model's weights read."""
+"""Add what tells a stale model, the leaderboard of `tune`, and packed ratings and weights."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -21,3 +21,9 @@ def upgrade() -> None:
         sa.Column("error", sa.Text),
         sa.Column("baseline", sa.Integer, nullable=False),
     )
+    for table, keys in ("packed_ratings", "user_key"), ("packed_weights", "model_key rated_key"):
+        op.create_table(
+            table,
+            *(sa.Column(key, sa.Integer, primary_key=True) for key in keys.split()),
+            sa.Column("pack", sa.BLOB, nullable=False),
+        )

@@ -1,0 +1,87 @@
+"""Copies of many rows as one BLOB, which reads into arrays twenty times as fast as they do.
+
+A user's ratings are one pack. Triggers delete it when they change, and the rows are then read until
+an import, a rebuild or a training packs them again. A model's item weights never change.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, Table, bindparam, select
+
+from recsql.store import bulk, quick
+from recsql.store.schema import keyed_ratings, packed_ratings, packed_weights, user_keys
+
+Columns = Sequence[NDArray[Any]]
+
+RATED = np.dtype([("item_key", "<i4"), ("rating", "<f8"), ("rated_at", "<f8")])
+WEIGHT = np.dtype([("item_key", "<i4"), ("weight", "<f8")])
+
+_OF_USER = select(packed_ratings.c.pack).where(packed_ratings.c.user_key == bindparam("key"))
+_OF_EVERYONE = select(packed_ratings)
+_OF_MODEL = select(packed_weights.c.rated_key, packed_weights.c.pack).filter_by(
+    model_key=bindparam("key")
+)
+_MISSING = select(user_keys.c.user_key).where(
+    user_keys.c.user_key.not_in(select(packed_ratings.c.user_key))
+)
+_UNPACKED = (
+    select(keyed_ratings)
+    .where(keyed_ratings.c.user_key.in_(_MISSING))
+    .order_by(keyed_ratings.c.user_key)
+)
+
+
+def ratings_of(connection: Connection, user_key: int) -> NDArray[Any] | None:
+    found = quick.run(connection, _OF_USER, key=user_key).fetchone()
+    return found and np.frombuffer(found[0], RATED)
+
+
+def all_ratings(connection: Connection) -> Columns:
+    """Packed or not, and in no order: user keys, item keys, ratings and times."""
+    packed = _opened(quick.run(connection, _OF_EVERYONE), RATED)
+    return [*map(np.concatenate, zip(packed, _unpacked_ratings(connection), strict=True))]
+
+
+def pack_ratings(connection: Connection, ratings: Columns | None = None) -> None:
+    """Those of each user who has no pack. A caller may have them at hand, each user's together."""
+    _pack(connection, packed_ratings, RATED, ratings or _unpacked_ratings(connection))
+
+
+def weights_of(connection: Connection, model_key: int) -> Columns | None:
+    """The keys of the rated and the scored items, and the weights."""
+    columns = _opened(quick.run(connection, _OF_MODEL, key=model_key), WEIGHT)
+    return columns if len(columns[0]) else None
+
+
+def pack_weights(connection: Connection, model_key: int, weights: Columns) -> None:
+    _pack(connection, packed_weights, WEIGHT, weights, model_key)
+
+
+def _unpacked_ratings(connection: Connection) -> Columns:
+    return bulk.columns_of(quick.run(connection, _UNPACKED), "iidd")
+
+
+def _pack(connection: Connection, into: Table, row: np.dtype, columns: Columns, *key: int) -> None:
+    """A pack for each run of the first column."""
+    owners, *values = columns
+    data = np.rec.fromarrays(values, row).view(np.uint8).data
+    edges = np.flatnonzero(np.diff(owners, prepend=-1, append=-1))
+    ends = (edges * row.itemsize).tolist()
+    packs = zip(owners[edges[:-1]].tolist(), ends[:-1], ends[1:], strict=True)
+    quick.driver(connection).executemany(
+        f"INSERT INTO {into.name} VALUES ({', '.join('?' * len(into.c))})",
+        ((*key, owner, data[start:end]) for owner, start, end in packs),
+    )
+
+
+def _opened(rows: Iterable[tuple[int, bytes]], row: np.dtype) -> Columns:
+    data, owners, sizes = bytearray(), [], []
+    for owner, pack in rows:
+        data += pack
+        owners.append(owner)
+        sizes.append(len(pack) // row.itemsize)
+    values = np.frombuffer(data, row)
+    return [np.array(owners, np.int32).repeat(sizes), *(values[name] for name in row.names or ())]
