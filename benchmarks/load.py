@@ -43,7 +43,7 @@ def run(seconds: int, rate: int) -> Outcome:
     """On the recsql.db of the current folder."""
     with Recommender() as recommender:
         ratings = [*recommender.export()]
-    users, items, values = (sorted({row[column] for row in ratings}) for column in range(3))
+    users, items, values = (sorted({*column}) for column in [*zip(*ratings, strict=True)][:3])
     copied = set(Random(0).sample(users, min(IMPORTED_USERS, len(users))))
     lines = (f"new{user},{item},{value}\n" for user, item, value, _ in ratings if user in copied)
     Path("more.csv").write_text("user,item,rating\n" + "".join(lines))

@@ -1,6 +1,8 @@
 """Assertions and probes that several test modules share."""
 
+import os
 import sqlite3
+import struct
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +11,11 @@ import pytest
 
 from recsql import Recommender
 from tests import oracle
+
+
+def needs(present, what):
+    """Marks a test that is skipped for what this machine lacks, unless every test must run."""
+    return pytest.mark.skipif(not (present or os.environ.get("RECSQL_TEST_ALL")), reason=what)
 
 
 @contextmanager
@@ -37,7 +44,7 @@ def assert_pairs_are_true(client):
 
 
 def assert_totals_are_true(client):
-    """What triggers count and sum, and the mirror's times, are those of `ratings`."""
+    """What triggers count and sum, the mirror's times and the packs are those of `ratings`."""
     rows = stored_ratings(client)
     users, items, values = zip(*rows, strict=True) if rows else ((), (), ())
     *counts, total, squares, lowest, highest = client.execute("SELECT * FROM totals").fetchone()
@@ -51,6 +58,10 @@ def assert_totals_are_true(client):
     mirrored = "SELECT user_id, item_id, rating, rated_at FROM keyed_ratings"
     mirrored += " JOIN user_keys USING (user_key) JOIN item_keys USING (item_key)"
     assert set(client.execute(mirrored)) == set(client.execute("SELECT * FROM timed_ratings"))
+    for user, pack in client.execute("SELECT * FROM packed_ratings").fetchall():
+        own = "SELECT item_key, rating, rated_at FROM keyed_ratings WHERE user_key = ?"
+        packed = {(i, r, t if t == t else None) for i, r, t in struct.iter_unpack("<idd", pack)}
+        assert packed == set(client.execute(own, (user,)))
 
 
 def assert_same_list(rows, expected):

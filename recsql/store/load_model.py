@@ -25,6 +25,7 @@ from recsql.core.shapes import (
     Sequences,
     UserWeights,
 )
+from recsql.resources import sql
 from recsql.store import bulk, packing, quick, schema
 from recsql.store.models import BUILT_IN
 from recsql.store.numbering import Numbering
@@ -39,16 +40,6 @@ _MEMBERS = (
     select(models)
     .where(models.c.served_key == bindparam("key"))
     .order_by(models.c.model_key.desc())
-)
-_OWN_FACTORS = (
-    select(model_users.c.bias, *(user_factors.c[name] for name in FACTORS))
-    .filter_by(model_key=bindparam("model"), user_key=bindparam("user"), trained=1)
-    .outerjoin(
-        user_factors,
-        (user_factors.c.model_key == model_users.c.model_key)
-        & (user_factors.c.user_key == model_users.c.user_key),
-    )
-    .order_by(user_factors.c.part)
 )
 
 
@@ -86,7 +77,8 @@ def for_user(connection: Connection, key: int, model: Model, user_key: int) -> M
     def member(member_key: int, loaded: Member) -> Member:
         if not isinstance(loaded, Factors):
             return loaded
-        rows = quick.run(connection, _OWN_FACTORS, model=member_key, user=user_key).fetchall()
+        asked = {"model": member_key, "user": user_key}
+        rows = quick.run(connection, sql("queries/own_factors"), **asked).fetchall()
         if not rows:  # the scorer folds this user in
             return loaded
         own = np.array(rows, float)

@@ -18,9 +18,7 @@ ROWS = Body(max_length=limits.WRITTEN_ROWS)
 
 
 def routes(recommender: Recommender) -> APIRouter:
-    problem: Any = {"model": schemas.Problem}
-    api = APIRouter(prefix="/api", responses={"4XX": problem, "503": problem})
-    calls = Calls()
+    api, calls = APIRouter(prefix="/api"), Calls()
 
     async def listed(asked: dict[str, Any]) -> Response:
         rows = await calls.read(partial(_recommend, recommender, **asked))

@@ -12,6 +12,7 @@ from recsql.web.access import Access
 from recsql.web.calls import confined
 from recsql.web.gate import Gate
 from recsql.web.metrics import Metrics
+from recsql.web.schemas import Problem
 
 
 def application(recommender: Recommender, key: str | None = None) -> FastAPI:
@@ -22,6 +23,7 @@ def application(recommender: Recommender, key: str | None = None) -> FastAPI:
         version=version("recsql"),
         docs_url=None,  # those pages load from a CDN
         redoc_url=None,
+        responses={status: {"model": Problem} for status in ("4XX", "503")},
         redirect_slashes=False,
         exception_handlers=dict.fromkeys(failures.TOLD, failures.respond),
     )

@@ -14,7 +14,8 @@ Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Time = Annotated[Number | StrictStr, Field(description="Unix seconds, or an ISO 8601 date.")]
 Length = Annotated[int, Field(ge=1, le=limits.LIST_LENGTH, description="How many to list.")]
 Model = Annotated[str | None, Field(description="A stored model, in place of the one that serves.")]
-ItemName = Annotated[str, Field(description="An id or a title.")]
+ItemName = Annotated[str, Field(description="An id or a title.", examples=["6"])]
+User = Annotated[str, Field(examples=["7"])]
 
 
 class Asked(BaseModel):
@@ -37,7 +38,7 @@ class ListSettings(Asked):
 
 
 class ListQuery(ListSettings):
-    user: str | None = None
+    user: str | None = Field(None, examples=["7"])
     cart: list[str] = Field([], alias="with", description="A cart or a visit, oldest first.")
     exclude: list[str] = []
     only: list[str] = []
@@ -59,13 +60,13 @@ class ItemQuery(Asked):
 
 
 class PairQuery(Asked):
-    user: str
+    user: User
     item: ItemName
     model: Model = None
 
 
 class UserQuery(Asked):
-    user: str
+    user: User
 
 
 class RatingRow(Asked):

@@ -1,4 +1,3 @@
-import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
@@ -8,10 +7,9 @@ import pytest
 from recsql.errors import InputError, ResourceError
 from recsql.selfjoin import spark
 from tests import oracle
+from tests.checks import needs
 
-# CI installs both, and must not pass by skipping.
-AVAILABLE = (find_spec("pyspark") and shutil.which("java")) or os.environ.get("RECSQL_TEST_ALL")
-needs_spark = pytest.mark.skipif(not AVAILABLE, reason="needs the spark extra and Java")
+needs_spark = needs(find_spec("pyspark") and shutil.which("java"), "the spark extra and Java")
 
 
 @needs_spark
