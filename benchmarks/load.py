@@ -26,6 +26,7 @@ from recsql import Recommender
 WRITES = 0.1  # their share of the requests
 IMPORTED_USERS = 100  # new ones, each with the ratings of an old one
 QUIET = "quiet"
+RECSQL = ("recsql", "--db", "recsql.db")  # whatever RECSQL_DB says
 
 
 @dataclass
@@ -49,7 +50,7 @@ def run(seconds: int, rate: int) -> Outcome:
     Path("more.csv").write_text("user,item,rating\n" + "".join(lines))
     del ratings
 
-    with server("recsql", "serve", "--port", "0") as (process, port):
+    with server(*RECSQL, "serve", "--port", "0") as (process, port):
         load = _Load(Client(port), users, items, values)
         asyncio.run(load.run(seconds, rate, process))
     with Recommender() as recommender:
@@ -100,7 +101,7 @@ class _Load:
     async def command(self, delay: float, *arguments: str) -> None:
         await asyncio.sleep(delay)
         self.phase = f"during `{arguments[0]}`"
-        command = [sys.executable, "-m", "recsql", *arguments]
+        command = [sys.executable, "-m", *RECSQL, *arguments]
         await asyncio.to_thread(subprocess.run, command, check=True, capture_output=True)
         self.phase = QUIET
 

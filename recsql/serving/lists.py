@@ -1,7 +1,6 @@
 """The one way from a request to lists: pick the scorer, then have its rankings arranged."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain
 
 from recsql.errors import InputError
@@ -10,7 +9,7 @@ from recsql.remedies import option
 from recsql.rows import Recommendation
 from recsql.serving.arranging import arranged
 from recsql.serving.memory import Memory
-from recsql.serving.request import NEW, Request, Scored
+from recsql.serving.request import NEW, Ranking, Request, Scored
 from recsql.store import Entry, Filter, ModelInfo, Store, Subject
 
 
@@ -41,36 +40,36 @@ def _one_user(store: Store, request: Request, subject: Subject, memory: Memory) 
             f"For a visitor, choose another, such as {option('model', 'affinity')}."
         )
 
+    ranking = _ranking(store, model, subject, request.wanted, memory)
+
     def best(by: str | None, n: int) -> list[Entry]:
         if by == NEW:
             rated = subject.ratings or store.ratings.of_user(subject.key)
             return memory.new_items(store).ranker(store, request.wanted)(rated, n)
         if by:
             return store.scores.top(model, subject, n, request.wanted, by)
-        return _by_model(store, model, subject, n, request.wanted, memory)
+        return [] if subject.is_unknown else ranking.best(n)
+
+    return Scored(subject.user_id, model.name, best, ranking.contributions)
+
+
+def _ranking(
+    store: Store, model: ModelInfo, subject: Subject, wanted: Filter, memory: Memory
+) -> Ranking:
+    """By arrays where that is quicker. Only the file has what others did, and the pairs."""
+    if not (subject.is_unknown or model.reads_others):
+        if sources := store.scores.slow_sources(model, subject):
+            from recsql.serving.loaded_model import LoadedModel
+
+            return LoadedModel(store, model, sources).ranking(store, subject, wanted)
+        if not model.reads_pairs and (loaded := memory.get(store, model)):
+            return loaded.ranking(store, subject, wanted)
+
+    def best(n: int) -> list[Entry]:
+        with memory.timing(model):
+            return store.scores.top(model, subject, n, wanted)
 
     def contributions(item_id: str) -> dict[str, float]:
         return store.scores.contributions(model, subject, store.catalogue.find(item_id))
 
-    return Scored(subject.user_id, model.name, best, contributions)
-
-
-def _by_model(
-    store: Store, model: ModelInfo, subject: Subject, n: int, wanted: Filter, memory: Memory
-) -> list[Entry]:
-    if subject.is_unknown:
-        return []
-    in_sql = partial(store.scores.top, model, subject, n, wanted)
-    moves_factors = "factors" in model.shapes and subject.key and subject.ratings is not None
-    if model.reads_others or moves_factors:  # only the file has what those take
-        return in_sql()
-    if model.reads_pairs:
-        if not (sources := store.scores.slow_sources(model, subject)):
-            return in_sql()
-        from recsql.serving.loaded_model import LoadedModel
-
-        return LoadedModel(store, model, sources).top(store, subject, n, wanted)
-    if loaded := memory.get(store, model):
-        return loaded.top(store, subject, n, wanted)
-    with memory.timing(model):
-        return in_sql()
+    return Ranking(best, contributions)

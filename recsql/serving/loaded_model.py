@@ -1,15 +1,23 @@
 """One user's list by arrays, from what a model knows of items."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
+from recsql.core.contributions import contributions
 from recsql.core.ratings import Mask, Ratings
 from recsql.core.scoring import Scorer
-from recsql.core.shapes import Member
+from recsql.core.shapes import Blend, Factors, Member, Model
 from recsql.fitting.pair_weights import Scope
 from recsql.serving import array_lists
+from recsql.serving.request import Ranking
 from recsql.store import Entry, Filter, ModelInfo, Store, Subject
+
+_THE_USER = np.zeros(1, np.int32)
 
 
 class LoadedModel:
@@ -17,7 +25,7 @@ class LoadedModel:
 
     def __init__(self, store: Store, model: ModelInfo, sources: list[int] | None = None) -> None:
         """A model that reads pairs gets only those of the items with the keys in `sources`."""
-        self._key = model.key
+        self._info = model
         # Items that arrive after the load all take a spare number, which has no score.
         self._items = store.arrays.items().extended([""])
 
@@ -28,13 +36,35 @@ class LoadedModel:
         self._model = store.arrays.load_model(model.key, None, self._items, built_in)
         self._available: tuple[int, Mask | None] = -1, None
 
-    def top(self, store: Store, subject: Subject, n: int, wanted: Filter) -> list[Entry]:
-        model = store.arrays.for_user(self._key, self._model, subject.key)
-        if (version := store.catalogue.versions()[1]) != self._available[0]:
-            self._available = version, array_lists.available(store, self._items)
-        allowed = array_lists.allowed(wanted, self._items, self._available[1])
-        scorer, users = Scorer(model, self._matrix(store, subject)), np.zeros(1, np.int32)
-        return array_lists.best(scorer, users, n, allowed, self._items, store.catalogue.titles)[0]
+    def ranking(self, store: Store, subject: Subject, wanted: Filter) -> Ranking:
+        items, available = self._items, self._available
+        if (version := store.catalogue.versions()[1]) != available[0]:
+            available = self._available = version, array_lists.available(store, items)
+        allowed = array_lists.allowed(wanted, items, available[1])
+        scorer = Scorer(self._knowing(store, subject), self._matrix(store, subject))
+
+        def best(n: int) -> list[Entry]:
+            return array_lists.best(scorer, _THE_USER, n, allowed, items, store.catalogue.titles)[0]
+
+        def by_own_item(item_id: str) -> dict[str, float]:
+            found = contributions(scorer.shape, 0, items.of_id[item_id])
+            return {items.ids[source]: value for source, value in found.items()}
+
+        return Ranking(best, by_own_item)
+
+    def _knowing(self, store: Store, subject: Subject) -> Model:
+        """The model with a known user's biases and factors. The scorer folds a visitor in."""
+        model = self._model
+        if not subject.key or "factors" not in self._info.shapes:
+            return model
+        own = groupby(store.scores.own_factors(self._info, subject), itemgetter(0))
+
+        def knowing(member: Member) -> Member:
+            return _with_user(member, next(own)[1]) if isinstance(member, Factors) else member
+
+        if isinstance(model, Blend):
+            return replace(model, members=tuple(map(knowing, model.members)))
+        return knowing(model)
 
     def _matrix(self, store: Store, subject: Subject) -> Ratings:
         """The subject's ratings, as those of the one user of a matrix."""
@@ -42,3 +72,9 @@ class LoadedModel:
         items = self._items.of_keys(keys) % len(self._items)  # -1 is the spare
         order, users = items.argsort(), np.zeros(len(items), np.int32)
         return Ratings(users, items[order], values[order], 1, len(self._items), times[order])
+
+
+def _with_user(model: Factors, rows: Iterator[Any]) -> Factors:
+    own = np.array([*rows], float)
+    factors = model.user_factors if np.isnan(own[0, 2]) else own[:, 2:].reshape(1, -1)
+    return replace(model, trained=np.ones(1, bool), user_bias=own[:1, 1], user_factors=factors)

@@ -33,10 +33,17 @@ class Request:
         return replace(self, wanted=self.wanted._replace(exclude=exclude))
 
 
+class Ranking(NamedTuple):
+    """One user's by a model, under a request's filter."""
+
+    best: Callable[[int], list[Entry]]
+    contributions: Callable[[str], dict[str, float]]  # to an item's score, by the user's own items
+
+
 class Scored(NamedTuple):
     """One user's rankings under a request's filter, however they are worked out."""
 
     user_id: str | None
     model: str
     best: Callable[[str | None, int], list[Entry]]  # so many: by the model, a fallback or NEW
-    contributions: Callable[[str], dict[str, float]]  # to an item's score, by the user's own items
+    contributions: Callable[[str], dict[str, float]]

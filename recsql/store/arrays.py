@@ -95,7 +95,3 @@ class Arrays:
         """
         users = Numbering.of_one(0) if users is None else users
         return load_model.load(self._connection, key, users, items, built_in)
-
-    def for_user(self, key: int, model: Model, user_key: int) -> Model:
-        """A model that was loaded with no users, with what it has learned about this one."""
-        return load_model.for_user(self._connection, key, model, user_key)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -25,7 +25,6 @@ from recsql.core.shapes import (
     Sequences,
     UserWeights,
 )
-from recsql.resources import sql
 from recsql.store import bulk, packing, quick, schema
 from recsql.store.models import BUILT_IN
 from recsql.store.numbering import Numbering
@@ -68,27 +67,6 @@ def load(
         predicts_ratings=bool(header.predicts_ratings),
         repeats=bool(header.repeats),
     )
-
-
-def for_user(connection: Connection, key: int, model: Model, user_key: int) -> Model:
-    if isinstance(model, ItemWeights):
-        return model
-
-    def member(member_key: int, loaded: Member) -> Member:
-        if not isinstance(loaded, Factors):
-            return loaded
-        asked = {"model": member_key, "user": user_key}
-        rows = quick.run(connection, sql("queries/own_factors"), **asked).fetchall()
-        if not rows:  # the scorer folds this user in
-            return loaded
-        own = np.array(rows, float)
-        factors = own[:, 1:].reshape(1, -1)[:, : len(loaded.ridge)]  # a model may have none
-        return replace(loaded, trained=np.ones(1, bool), user_bias=own[:1, 0], user_factors=factors)
-
-    if not isinstance(model, Blend):
-        return member(key, model)
-    _, *keys = (row[0] for row in quick.run(connection, _MEMBERS, key=key))
-    return replace(model, members=tuple(map(member, keys, model.members)))
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, CursorResult, Row, select
 
 from recsql.rows import Neighbor, Term
-from recsql.store import explain, keys, parts
+from recsql.store import explain, keys, parts, quick
 from recsql.store.catalogue import Item
 from recsql.store.models import ModelInfo
 from recsql.store.ratings import Rated
@@ -123,20 +123,30 @@ class Scores:
             return []
         return [*self._run("source_keys", model, subject).scalars()]
 
+    def own_factors(self, model: ModelInfo, subject: Subject) -> list[tuple[Any, ...]]:
+        """A known user's, as any cart has moved them."""
+        statement, parameters = _request("own_factors", model, subject)
+        return quick.run(self._connection, statement, **parameters).fetchall()
+
     def _run(
         self, query: str, model: ModelInfo, subject: Subject, *variants: str, **parameters: Any
     ) -> CursorResult[Any]:
-        applying = {
-            "unstored": not model.pairs_stored,
-            "blend": model.shape == "blend",
-            "visitor": subject.ratings is not None,
-        }
-        statement = parts.compose(query, *filter(applying.get, applying), *variants)
-        shared = {
-            "model_key": model.key,
-            "user_id": subject.user_id or "",
-            "user_key": subject.key,
-            "visitor_ratings": keys.as_json(subject.ratings or ()),
-            "item_key": None,
-        }
+        statement, shared = _request(query, model, subject, *variants)
         return self._connection.exec_driver_sql(statement, shared | parameters)
+
+
+def _request(
+    query: str, model: ModelInfo, subject: Subject, *variants: str
+) -> tuple[str, dict[str, Any]]:
+    applying = {
+        "unstored": not model.pairs_stored,
+        "blend": model.shape == "blend",
+        "visitor": subject.ratings is not None,
+    }
+    return parts.compose(query, *filter(applying.get, applying), *variants), {
+        "model_key": model.key,
+        "user_id": subject.user_id or "",
+        "user_key": subject.key,
+        "visitor_ratings": keys.as_json(subject.ratings or ()),
+        "item_key": None,
+    }

@@ -5,7 +5,7 @@ from functools import partial
 from math import inf
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Query, Response
+from fastapi import APIRouter, Body, Query, Request, Response
 from pydantic import BaseModel
 from pydantic_core import to_json
 
@@ -31,10 +31,14 @@ def routes(recommender: Recommender) -> APIRouter:
     async def written(method: Any, rows: Sequence[BaseModel]) -> Response:
         return _json({"written": await calls.write(partial(method, map(vars, rows)))})
 
-    @api.get("/recommend", response_model=list[schemas.Recommendation])
-    async def recommend(asked: Annotated[schemas.ListQuery, Query()]) -> Response:
+    @api.get(
+        "/recommend",
+        response_model=list[schemas.Recommendation],
+        openapi_extra={"parameters": schemas.LIST_PARAMETERS},
+    )
+    async def recommend(request: Request) -> Response:
         """The best items for a user, a cart or both."""
-        return await listed(vars(asked) | {"cart": asked.cart or None, "only": asked.only or None})
+        return await listed(vars(schemas.list_query(request.query_params)))
 
     @api.post("/recommend", response_model=list[schemas.Recommendation])
     async def recommend_by_body(asked: schemas.ListBody) -> Response:

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 from recsql import BusyError, time_limit
 from recsql.remedies import Wording, worded
@@ -12,7 +12,7 @@ from recsql.web import limits
 
 Result = TypeVar("Result")
 
-READERS = 8  # so that a few slow requests hold up no quick one
+READ_WAIT, OTHER_READERS = 0.01, 16
 _PARAMETERS = {"cart": "with", "tags": "tag"}
 
 
@@ -34,22 +34,46 @@ def confined(job: Callable[[], Result], seconds: float | None = None) -> Result:
 
 
 class Calls:
-    """Writes queue for one thread of their own, so that a locked file holds up no read."""
+    """Reads take turns on one thread: short ones on several lose half their time over the GIL.
+
+    Those that wait too long for it move to other threads, so a slow one holds up none. Writes
+    queue for a thread of their own, so a locked file holds up no read.
+    """
 
     def __init__(self) -> None:
-        self._readers, self._writer = ThreadPoolExecutor(READERS), ThreadPoolExecutor(1)
+        self._reader, self._writer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._other_readers = ThreadPoolExecutor(OTHER_READERS)
 
-    def read(self, job: Callable[[], Result]) -> asyncio.Future[Result]:
-        return asyncio.get_running_loop().run_in_executor(self._readers, confined, job)
+    async def read(self, job: Callable[[], Result]) -> Result:
+        try:
+            return await _begun_within(READ_WAIT, self._reader.submit(confined, job))
+        except _NotBegun:
+            return await asyncio.wrap_future(self._other_readers.submit(confined, job))
 
     async def write(self, job: Callable[[], Result], seconds: float | None = None) -> Result:
-        """Returns only once the job has committed. One that is refused has not begun."""
-        queued = self._writer.submit(confined, job, seconds)
-        done: asyncio.Future[Any] = asyncio.wrap_future(queued)
-        await asyncio.wait([done], timeout=limits.WRITE_WAIT)
-        if queued.cancel():
+        """Returns only once the job has committed."""
+        try:
+            return await _begun_within(
+                limits.WRITE_WAIT, self._writer.submit(confined, job, seconds)
+            )
+        except _NotBegun:
             raise BusyError(
                 f"Other writes have held the file for {limits.WRITE_WAIT:g} s. "
                 "Nothing was changed. Try again."
-            )
-        return await done
+            ) from None
+
+
+class _NotBegun(Exception):
+    """A job was taken out of its queue, and will never run."""
+
+
+async def _begun_within(seconds: float, queued: Future[Result]) -> Result:
+    timer = asyncio.get_running_loop().call_later(seconds, queued.cancel)
+    try:
+        return await asyncio.wrap_future(queued)
+    except asyncio.CancelledError:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        raise _NotBegun from None
+    finally:
+        timer.cancel()

@@ -3,7 +3,17 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, create_model
+from fastapi.exceptions import RequestValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictInt,
+    StrictStr,
+    ValidationError,
+    create_model,
+)
+from starlette.datastructures import QueryParams
 
 from recsql import rows
 from recsql.web import limits
@@ -39,9 +49,26 @@ class ListSettings(Asked):
 
 class ListQuery(ListSettings):
     user: str | None = Field(None, examples=["7"])
-    cart: list[str] = Field([], alias="with", description="A cart or a visit, oldest first.")
+    cart: list[str] | None = Field(None, alias="with", description="A cart, oldest first.")
     exclude: list[str] = []
-    only: list[str] = []
+    only: list[str] | None = None
+
+
+LIST_PARAMETERS = [
+    {"name": name, "in": "query", "schema": schema}
+    for name, schema in ListQuery.model_json_schema()["properties"].items()
+]
+_REPEATABLE = ("with", "tag", "exclude", "only")
+
+
+def list_query(query: QueryParams) -> ListQuery:
+    """FastAPI's own reading of these would add a third to the time of a list."""
+    given = {name: query.getlist(name) if name in _REPEATABLE else query[name] for name in query}
+    try:
+        return ListQuery.model_validate(given)
+    except ValidationError as error:
+        faults = [fault | {"loc": ("query", *fault["loc"])} for fault in error.errors()]
+        raise RequestValidationError(faults) from error
 
 
 class ListBody(ListSettings):
