@@ -11,6 +11,7 @@ from recsql.core.dataset import Dataset
 from recsql.core.parallel import in_parallel, one_blas_thread
 from recsql.core.ratings import Floats, Indices, starts_of
 from recsql.core.shapes import ItemWeights
+from recsql.fitting.closeness import inverse_close_gram, places_of
 from recsql.fitting.grades import Grade, interest
 from recsql.fitting.matrix_inverse import blocks_of, inverse_gram
 from recsql.fitting.settings import Bounds, Count, Share
@@ -29,7 +30,8 @@ class Ease(Timely):
 
     Each item j keeps its k weights of greatest size. Only the `max_items` most rated items take
     part, which bounds the memory at 4 * max_items² bytes; the others get no score and give none.
-    It only ranks.
+    With a `window`, items that a user rated one soon after the other are tied more strongly than
+    any two of theirs. It only ranks.
     """
 
     regularization: Annotated[float, Bounds(0.1, 1e9)] = 100.0
@@ -37,6 +39,7 @@ class Ease(Timely):
     max_items: Annotated[int, Bounds(2, 40_000)] = 10_000
     lowest_grade: Grade = 0.0
     discount: Share = 0.25  # a user with n ratings weighs (n / mean n) ** -discount in X'X
+    window: Count | None = None  # two ratings this far apart in a history count least in X'X
 
     @one_blas_thread()
     def learn(
@@ -49,7 +52,13 @@ class Ease(Timely):
             ratings.user_counts[ratings.users] * len(active) / len(ratings)
         ) ** -self.discount
         grades = (grading(ratings.values) * recency * np.sqrt(weights)).astype(np.float32)
-        rows_of, diagonal = self._inverse(ratings.matrix(grades)[active][:, items], progress)
+        x = ratings.matrix(grades)[active][:, items]
+        if self.window is None or ratings.times is None:
+            rows_of, diagonal = self._inverse(x, progress)
+        else:
+            places = ratings.matrix(places_of(ratings))[active][:, items]
+            inverse = inverse_close_gram(x, places, self.window, self.regularization, progress)
+            rows_of, diagonal = inverse.__getitem__, inverse.diagonal()
 
         def strongest(rows: slice) -> tuple[Indices, Indices, Floats]:
             block = rows_of(rows) / -diagonal

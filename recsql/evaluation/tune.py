@@ -94,7 +94,7 @@ def tune(
         )
     trials = trials or space.default_trials(ratings, goal, plan)
     search = _Search(splits, plan, goal, k, seed, trials, progress)
-    search.run(space.starts(goal, plan))
+    search.run(space.starts(goal, plan, ratings))
     ranked = sorted(search.tried, key=search.loss)
     if search.tried[ranked[0]].value is None:
         raise InputError(f"Every trial failed. {search.tried[build('bias')].error}")

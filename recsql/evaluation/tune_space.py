@@ -40,6 +40,8 @@ _STARTS: dict[Goal, tuple[str, ...]] = {
     "rating": ("bayes-mf", "mf", "item-knn:mode=rating", "ordrec", "svd", "user-knn:mode=rating"),
 }
 
+_WINDOWED = Ease(regularization=50, window=20)  # a window leaves less in X'X to regularize
+
 _GRADES = (0, 0.1, 0.4, 1)
 # The values that a setting moves through, a rung at a time; the weightiest settings come first.
 _LADDERS: dict[str, dict[str, tuple[float, ...]]] = {
@@ -48,6 +50,7 @@ _LADDERS: dict[str, dict[str, tuple[float, ...]]] = {
         "lowest_grade": (-1, -0.4, 0, 0.4, 1),
         "k": (300, 1000),
         "discount": (0, 0.25, 0.6, 1),
+        "window": (5, 10, 20, 50, inf),
     },
     "als": {
         "regularization": (0.5, 1.5, 3, 5.5, 8.5, 12, 18, 30),
@@ -135,13 +138,15 @@ def _work(ratings: Ratings) -> int:
     return len(ratings) + _ROW_WORK * (ratings.n_users + ratings.n_items)
 
 
-def starts(goal: Goal, plan: Plan) -> list[Algorithm]:
-    """Only a split that follows time can tell what order, recency and trend are worth."""
+def starts(goal: Goal, plan: Plan, ratings: Dataset) -> list[Algorithm]:
+    """Only a split that follows time can tell what direction, recency and trend are worth."""
     found = [build(spec) for spec in _STARTS[goal]]
     if goal == "rating":
         return found
     if plan.follows_time:
         found = [build("next-item"), *(one for one in found if isinstance(one, Timely))]
+    elif _days(ratings) > 0:
+        found.insert(1, _affordable(_WINDOWED, ratings))
     guesses: dict[str, Any] = {"repeats": plan.repeats}
     if plan.cut is not None:
         guesses |= _TIME_GUESSES
@@ -155,7 +160,7 @@ def settings_to_vary(algorithm: Algorithm, ratings: Dataset, plan: Plan) -> list
         return []
     if name == "bayes-mf" and _work(ratings) > _FULL_SEARCH:  # slow, and little to gain
         return []
-    own = list(_LADDERS.get(name, ()))
+    own = [one for one in _LADDERS.get(name, ()) if getattr(algorithm, one) is not None]
     if not isinstance(algorithm, Timely | BuyAgain) or not plan.follows_time or _days(ratings) < 1:
         return own
     timed = [setting for setting in _TIME_LADDERS if hasattr(algorithm, setting)]
@@ -175,13 +180,20 @@ def rungs(
 ) -> Iterator[Algorithm]:
     """The algorithm with one setting ever further from where it is."""
     if isinstance(algorithm, Ease):
-        # Its time grows with the cube of this size, which so keeps it in step with the ratings.
-        affordable = int(110 * max(len(ratings), 100_000) ** (1 / 3))
-        if min(ratings.n_users, ratings.n_items, algorithm.max_items) > affordable:
-            algorithm = replace(algorithm, max_items=affordable)
+        algorithm = _affordable(algorithm, ratings)
     now = getattr(algorithm, setting)
     now = inf if now is None else now
     ladder = (_TIME_LADDERS | _LADDERS.get(name_of(algorithm), {}))[setting]
     for value in sorted(ladder, reverse=not upward):
         if value > now if upward else value < now:
             yield replace(algorithm, **{setting: None if value == inf else value})
+
+
+def _affordable(ease: Ease, ratings: Ratings) -> Ease:
+    """Its time grows with the cube of the size solved, which so keeps it in step with the ratings.
+
+    With a window, having few users does not make that size smaller.
+    """
+    size = min(ratings.n_items, ease.max_items, inf if ease.window else ratings.n_users)
+    most = int((60 if ease.window else 110) * max(len(ratings), 100_000) ** (1 / 3))
+    return replace(ease, max_items=most) if size > most else ease

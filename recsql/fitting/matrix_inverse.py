@@ -3,6 +3,7 @@
 LAPACK's threads round differently as their number changes. Fixed blocks do not.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -23,14 +24,21 @@ def inverse_gram(
     rows: csr_array, transposed: csr_array, ridge: float, progress: Progress
 ) -> Singles:
     """The inverse of rows @ transposed + ridge * I."""
-    gram = np.empty((rows.shape[0],) * 2, np.float32)
 
-    def fill(block: slice) -> int:
-        (rows[block] @ transposed).toarray(out=gram[block])
-        return block.stop
+    def fill(block: slice, out: Singles) -> None:
+        (rows[block] @ transposed).toarray(out=out)
 
-    for done in in_parallel(fill, blocks_of(len(gram))):
-        progress("Comparing", done, len(gram))
+    return ridge_inverse(rows.shape[0], fill, ridge, progress)
+
+
+def ridge_inverse(
+    size: int, fill: Callable[[slice, Singles], None], ridge: float, progress: Progress
+) -> Singles:
+    """The inverse of G + ridge * I, where `fill` writes some rows of G over zeros."""
+    gram, blocks = np.zeros((size, size), np.float32), blocks_of(size)
+    filled = in_parallel(lambda block: fill(block, gram[block]), blocks)
+    for block, _ in zip(blocks, filled, strict=True):
+        progress("Comparing", block.stop, size)
     np.fill_diagonal(gram, gram.diagonal() + ridge)
     invert(gram, progress)
     return gram

@@ -1,7 +1,12 @@
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from recsql.algorithms.ease import Ease
+from recsql.fitting import matrix_inverse
 from tests.datasets import from_table, random_table
 from tests.planted import table_of
 
@@ -33,3 +38,25 @@ def test_only_the_most_rated_items_take_part():
     assert model.starts.tolist() == [0, 1, 1, 1, 2]
     assert model.columns.tolist() == [3, 0]
     np.testing.assert_allclose(model.weights, 3 / (3 + 1), rtol=1e-6)
+
+
+def test_a_window_weighs_each_pair_by_how_far_apart_it_came(monkeypatch):
+    monkeypatch.setattr(matrix_inverse, "_BLOCK", 3)
+    ratings = from_table([[1, 1, 1, 1], [None, None, None, None], [1, None, 1, 1]])
+    ratings = replace(ratings, times=np.array([900, 5, 5, np.nan, 900, 901, 950]))
+    gram = 2 * np.eye(4)
+    for places in ({3: 1, 1: 2.5, 2: 2.5, 0: 4}, {0: 1, 2: 2, 3: 3}):
+        for one, other in product(places, places):
+            gram[one, other] += 0.15 + 0.85 * max(0, 1 - abs(places[one] - places[other]) / 2)
+    inverse = np.linalg.inv(gram)
+    model = Ease(regularization=2, discount=0, window=2).fit(ratings)
+    found = csr_array((model.weights, model.columns, model.starts)).toarray()
+    np.testing.assert_allclose(found, np.eye(4) - inverse / inverse.diagonal(), atol=1e-6)
+
+
+@pytest.mark.parametrize("time", [np.nan, 7.0])
+def test_a_window_changes_nothing_where_the_ratings_have_no_order(time):
+    ratings = from_table(random_table(3, 30, 12, density=0.5))
+    ratings = replace(ratings, times=np.full(len(ratings), time))
+    plain, windowed = (Ease(2, max_items=9, window=size).fit(ratings) for size in (None, 3))
+    np.testing.assert_allclose(table_of(windowed, ratings), table_of(plain, ratings), atol=1e-5)

@@ -55,6 +55,13 @@ def test_settings_move_toward_what_the_data_needs(monkeypatch):
     assert singles[0] == "svd:factors=2"  # the planted rank
 
 
+def test_a_window_is_tried_only_on_ratings_with_times():
+    ratings = clubs()[0]
+    timed = replace(ratings, times=np.arange(len(ratings), dtype=float))
+    assert "ease:regularization=50,window=20" in values(tune(timed, trials=2, holdout=0.2))
+    assert not any("window" in spec for spec in values(tune(ratings, holdout=0.2)))
+
+
 def test_a_failed_trial_is_listed_and_never_wins(monkeypatch):
     monkeypatch.setitem(tune_space._STARTS, "rating", ("mf:learning_rate=500",))
     tuning = tune(low_rank()[0], goal="rating")
