@@ -181,6 +181,8 @@ def rungs(
     """The algorithm with one setting ever further from where it is."""
     if isinstance(algorithm, Ease):
         algorithm = _affordable(algorithm, ratings)
+    if setting == "trend_half_life" and not getattr(algorithm, "trend", 0):
+        return  # it would change nothing
     now = getattr(algorithm, setting)
     now = inf if now is None else now
     ladder = (_TIME_LADDERS | _LADDERS.get(name_of(algorithm), {}))[setting]

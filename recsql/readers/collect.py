@@ -75,8 +75,10 @@ def part_of(roles: Iterable[Role], blocks: Iterable[Mapping[Role, NDArray[Any]]]
     columns = {role: array("i" if role in TEXTS else "d") for role in roles}
     for block in blocks:
         for role, column in columns.items():
-            values = np.nan_to_num(block[role], nan=-1) if role in TEXTS else block[role]
-            column.frombytes(values.astype(column.typecode).tobytes())
+            values = (
+                np.where(np.isnan(block[role]), -1, block[role]) if role in TEXTS else block[role]
+            )
+            column.frombytes(np.ascontiguousarray(values, column.typecode).view(np.uint8).data)
     return Part({role: np.asarray(column) for role, column in columns.items()})
 
 

@@ -43,7 +43,8 @@ def read_long(table: Table, roles: Roles, options: ReadOptions) -> Part:
             else:
                 gaps = np.isnan(values[roles["item"]]) & is_guest(values)
             left_out += int(gaps.sum())
-            yield {role: values[column][~gaps] for role, column in roles.items()}
+            keep = ~gaps if gaps.any() else slice(None)
+            yield {role: values[column][keep] for role, column in roles.items()}
 
     part = part_of(roles, kept())
     part.skipped, part.is_export = scan.skipped, table.is_export

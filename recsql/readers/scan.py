@@ -1,6 +1,7 @@
 """The one pass over a table's rows: each chosen column is read, and bad rows are dealt with."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import compress
 from typing import Any
 
@@ -31,7 +32,7 @@ class Scan:
     ) -> Iterator[tuple[Sequence[int], dict[Column, Values]]]:
         """The lines and values of the good rows. A row may stop short after the needed columns."""
         for block in self._full_blocks(max(column.number for column in needed)):
-            values = {c: reader.read(block.columns[c.index]) for c, reader in readers.items()}
+            values = _values(block, readers)
             lacking, doubtful = np.zeros((2, len(block.lines)), np.bool_)
             if lacks_item:  # any one cell of a log may be empty, so blank rows must be looked for
                 lacking |= lacks_item(values)
@@ -45,7 +46,8 @@ class Scan:
                 for position, row in compress(enumerate(block.rows()), doubtful):
                     good[position] = self._is_good(row, readers, lacking[position])
                 lines = list(compress(lines, good))
-            yield lines, {column: values[column][good] for column in readers}
+                values = {column: values[column][good] for column in readers}
+            yield lines, values
         if self.skipped:
             self._table.note(f"skipped {counted(self.skipped, 'bad row')}:")
             more = [f"  and {self.skipped - _SHOWN:,} more"] if self.skipped > _SHOWN else []
@@ -91,3 +93,18 @@ class Scan:
         """Files joined end to end have a header in the middle."""
         texts = [self._table.text(cell).lstrip("\ufeff") for cell in row.cells]
         return texts == self._table.names
+
+
+def _values(block: Block, readers: Mapping[Column, Reader]) -> dict[Column, Values]:
+    """Arrow works without the GIL, so another core reads the texts, which need no other rows."""
+    cells = {column: block.columns[column.index] for column in readers}
+    with ThreadPoolExecutor(1) as pool:
+        aside = {
+            column: pool.submit(reader.read, cells[column])
+            for column, reader in readers.items()
+            if isinstance(reader, Texts) and not isinstance(cells[column], list)
+        }
+        own = {c: reader.read(cells[c]) for c, reader in readers.items() if c not in aside}
+    return {
+        column: aside[column].result() if column in aside else own[column] for column in readers
+    }

@@ -127,7 +127,7 @@ def unfiltered(function, place):
     [
         (scores.Scores, "top", unfiltered(scores.Scores.top, 4)),
         (array_lists, "allowed", unfiltered(array_lists.allowed, 0)),
-        (loaded_model.LoadedModel, "top", lambda *_: []),
+        (loaded_model.LoadedModel, "ranking", unfiltered(loaded_model.LoadedModel.ranking, 3)),
     ],
     ids=["sql", "arrays", "memory"],
 )

@@ -8,9 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, NullPool, create_engine, make_url
-
-from recsql import urls
 from recsql.errors import InputError
 from recsql.readers.formats import sqlite_files
 from recsql.readers.formats.records import table_of_rows
@@ -27,13 +24,15 @@ def is_url(text: str) -> bool:
 
 def read_url(text: str, query: str | None, stack: ExitStack) -> Table:
     """The rows of a query. Messages name the database without its credentials or parameters."""
+    from recsql import urls
+
     scheme = text.partition(":")[0]
     if scheme in ("http", "https", "ftp", "s3", "gs"):
         raise InputError(f"{scheme} addresses are not fetched. Download the file, then name it.")
     url = urls.as_url(text)
     if url.get_backend_name() == "sqlite" and url.database:
         return read_sqlite(url.database, Path(url.database), query, stack)
-    return _read_query(urls.name_of(url), query, stack, url)
+    return _read_query(urls.name_of(url), query, stack, text)
 
 
 def read_sqlite(name: str, database: Path | bytes, query: str | None, stack: ExitStack) -> Table:
@@ -47,10 +46,15 @@ def read_sqlite(name: str, database: Path | bytes, query: str | None, stack: Exi
         connection.deserialize(b"".join([database[:18], b"\1\1", memoryview(database)[20:]]))
         return connection
 
-    return _read_query(name, query, stack, make_url("sqlite://"), creator=connect)
+    return _read_query(name, query, stack, "sqlite://", creator=connect)
 
 
-def _read_query(name: str, query: str | None, stack: ExitStack, url: URL, **engine: Any) -> Table:
+def _read_query(name: str, query: str | None, stack: ExitStack, text: str, **engine: Any) -> Table:
+    from sqlalchemy import NullPool, create_engine
+
+    from recsql import urls
+
+    url = urls.as_url(text)
     if query is None:
         remedy = advice(f"Say what to read, as in {option('query', _EXAMPLE)}")
         raise InputError(f"{name}: it is a database. {remedy}.")

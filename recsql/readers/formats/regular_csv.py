@@ -43,10 +43,13 @@ def split_regular(text: str, delimiter: str) -> list[Cells] | None:
     except (UnicodeEncodeError, pa.ArrowInvalid):
         return None
     # Blank lines and cells that span lines would put the rows' numbers out.
-    line_count = text.count(ending) + (not text.endswith(ending))
-    if table.num_rows != line_count or not 1 < table.num_columns <= widest:
+    endings = np.count_nonzero(np.frombuffer(data, np.uint8) == ord(ending))
+    if (
+        table.num_rows != endings + (not text.endswith(ending))
+        or not 1 < table.num_columns <= widest
+    ):
         return None
-    return [column.combine_chunks(pa.system_memory_pool()) for column in table.columns]
+    return [column.chunk(0) for column in table.combine_chunks(pa.system_memory_pool()).columns]
 
 
 def _is_single_spaced(text: str) -> bool:
