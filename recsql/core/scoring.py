@@ -11,9 +11,11 @@ from recsql.core.ordinal import expected_rating
 from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 from recsql.core.residuals import user_biases
-from recsql.core.score_rows import BLOCK, Sparse, barring, pick_best
-from recsql.core.shape_scorers import BaselineScorer, shape_scorer
+from recsql.core.score_rows import BLOCK, PLACES, Sparse, barring, pick_best
+from recsql.core.shape_scorers import BaselineScorer, FactorsScorer, ShapeScorer, shape_scorer
 from recsql.core.shapes import Affinities, Factors, Model
+
+PROMISING_ITEMS, FURTHER = 1024, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +79,28 @@ class Scorer:
 
         Scores equal to nine places go to the larger support, then to the lower item number.
         """
-        asked, shape, ratings = _numbers(users, self.ratings.n_users), self.shape, self.ratings
-        n = min(int(n), ratings.n_items)
-        if n < 1:
-            asked = asked[:0]
+        asked, n = _numbers(users, self.ratings.n_users), min(int(n), self.ratings.n_items)
+        return self._pruned(asked if n > 0 else asked[:0], n, allowed, PROMISING_ITEMS)
+
+    def _pruned(self, asked: Indices, n: int, allowed: Mask | None, count: int) -> Lists:
+        """By factors, first among so many items; then among more, for the users who might gain."""
+        pays = len(asked) >= FURTHER and self.ratings.n_items >= FURTHER * count
+        if not (pays and type(self.shape) is FactorsScorer):
+            return self._lists(self.shape, asked, n, allowed)
+        narrow, ceilings = self.shape.narrowed(count)
+        found = self._lists(narrow, asked, n, allowed)
+        last = found.ranks == n
+        margin = 10 / PLACES * np.maximum(abs(found.scores[last]), 1)
+        sure = found.users[last][found.scores[last] - margin > ceilings[found.users[last]]]
+        rest = self._pruned(asked[~np.isin(asked, sure)], n, allowed, FURTHER * count)
+        kept, places = np.isin(found.users, sure), np.zeros(self.ratings.n_users, int)
+        places[asked] = np.arange(len(asked))
+        order = np.argsort(places[np.append(found.users[kept], rest.users)], kind="stable")
+        columns = zip(vars(found).values(), vars(rest).values(), strict=True)
+        return Lists(*(np.append(first[kept], more)[order] for first, more in columns))
+
+    def _lists(self, shape: ShapeScorer, asked: Indices, n: int, allowed: Mask | None) -> Lists:
+        ratings = self.ratings
         starts = np.zeros_like(ratings.starts) if self.model.repeats else ratings.starts
         rated = Sparse(starts, ratings.items, ratings.values)
         if isinstance(shape, BaselineScorer):

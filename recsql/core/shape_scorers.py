@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +25,8 @@ from recsql.core.shapes import (
     UserWeights,
 )
 from recsql.core.trend import activity
+
+_NO_TILES = np.empty(0, np.int32), np.empty(0, np.int64)
 
 
 class ShapeScorer(ABC):
@@ -126,22 +129,42 @@ class FactorsScorer(ShapeScorer):
         if model.item_factors.size and (model.user_factors[~model.trained].any() or late.any()):
             folded = folded_factors(model, ratings.select(late[ratings.users]), user_bias)
             self.user_factors = np.where(model.trained[:, None], model.user_factors, folded)
-        self._tiles = (np.empty(0, np.int32), np.empty(0, np.int64))
+        self._items: Indices | slice = slice(None)  # those that its rows hold
+        self._item_factors, self._item_bias = model.item_factors, model.item_bias
+        self._tiles = _NO_TILES
 
     def widths(self, users: Indices) -> Offsets:
-        return np.full(len(users), self.ratings.n_items)
+        return np.full(len(users), len(self._item_bias))
 
     def rows(self, users: Indices) -> Rows:
-        scores = self.user_factors[users] @ self.model.item_factors.T
-        scores += self.model.item_bias
+        scores = self.user_factors[users] @ self._item_factors.T
+        scores += self._item_bias
         scores += self.user_base[users, None]
         items, support = self._tiles
         if len(items) < scores.size:  # the same for every block, so made once
-            items = np.tile(np.arange(self.ratings.n_items, dtype=np.int32), len(users))
-            support = np.tile(self.model.item_support.astype(np.int64), len(users))
+            items = np.tile(
+                np.arange(self.ratings.n_items, dtype=np.int32)[self._items], len(users)
+            )
+            support = np.tile(self.model.item_support[self._items].astype(np.int64), len(users))
             self._tiles = items, support
         starts = _starts(self.widths(users))
         return Rows(starts, items[: scores.size], scores.ravel(), support[: scores.size])
+
+    def narrowed(self, count: int) -> tuple[FactorsScorer, Floats]:
+        """A scorer of only the most promising items, and each user's ceiling for all the rest."""
+        reach, norms, order = self._promise
+        narrow, rest = copy(self), order[count:]
+        narrow._items, narrow._tiles = order[:count], _NO_TILES
+        narrow._item_factors = self._item_factors[narrow._items]
+        narrow._item_bias = self._item_bias[narrow._items]
+        bias = np.fmax.reduce(self._item_bias[rest], initial=-np.inf)
+        return narrow, self.user_base + bias + reach * norms[rest].max(initial=0)
+
+    @cached_property
+    def _promise(self) -> tuple[Floats, Floats, Indices]:
+        reach, norms = (np.linalg.norm(f, axis=1) for f in (self.user_factors, self._item_factors))
+        most = self._item_bias + reach.mean() * norms
+        return reach, norms, np.argsort(-most).astype(np.int32)
 
     def pairs(self, users: Indices, items: Indices) -> Floats:
         scores = self.user_base[users] + self.model.item_bias[items]

@@ -13,6 +13,7 @@ from recsql.core.parallel import in_parallel, kernel, spans
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings, starts_of
 from recsql.core.score_rows import BLOCK, Rows, Sparse, barring, grouped, pick_best
 from recsql.errors import InputError
+from recsql.fitting.giant import Giant, add_giant, largest
 from recsql.fitting.grades import safe_unit
 from recsql.progress import Progress
 
@@ -76,7 +77,10 @@ def nearest(
     shared = grouped(vias[pool], owners[pool], values[pool], n_vias)
     sizes = np.bincount(owners, values**2 if measure == "cosine" else None, n_owners).astype(float)
     scales = 1 / np.sqrt(np.where(sizes > 0, sizes, np.inf)) if measure == "cosine" else sizes
-    terms = np.bincount(owners, np.diff(shared.starts)[vias], n_owners)
+    terms = np.bincount(owners, np.diff(shared.starts)[vias], n_owners).astype(float)
+    giant = Giant.none(n_owners)
+    if measure == "cosine" and not opposite:
+        giant, terms = largest(own, shared, scales, terms, k)
     widths = np.minimum(terms, n_owners).astype(np.int64)
     if np.minimum(widths, k).sum() > _MOST_WEIGHTS:
         raise InputError(
@@ -90,7 +94,7 @@ def nearest(
         block, room = itself.columns[span], int(widths[span].sum())
         rows, gaps = Rows.blank(len(block), room), np.empty(room)
         sums = np.zeros((n_owners, 6 if measure == "pearson" else 2))
-        _compare(block, own, shared, code, scales, float(shrinkage), sign, sums, rows, gaps)
+        _compare(block, own, shared, giant, code, scales, float(shrinkage), sign, sums, rows, gaps)
         places, found = pick_best(rows, block, itself, k, barring(None, n_owners))
         return np.repeat(block, found), rows.items[places], rows.scores[places], gaps[places]
 
@@ -124,6 +128,7 @@ def _compare(
     block: Indices,
     own: Sparse,
     shared: Sparse,
+    giant: Giant,
     measure: int,
     scales: Floats,
     shrinkage: float,
@@ -141,6 +146,8 @@ def _compare(
     for row, owner in enumerate(block):
         start = end
         for entry in range(own.starts[owner], own.starts[owner + 1]):
+            if entry == giant.entries[owner]:
+                continue
             via, x = own.columns[entry], own.values[entry]
             for term in range(uintp(shared.starts[via]), uintp(shared.starts[via + 1])):
                 other, y = uintp(others[term]), values[term]
@@ -157,6 +164,8 @@ def _compare(
                     sums[other, 1] += x * y
                 else:
                     sums[other, 1] += (x - y) ** 2 if measure == _MSD else x - y
+        if giant.entries[owner] >= 0:
+            end = add_giant(giant, own.values[giant.entries[owner]], sums, found, start, end)
         met, end = end, start
         for place in range(uintp(start), uintp(met)):
             other = uintp(found[place])

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
+from math import inf
+from operator import itemgetter
 
 from recsql.rows import Prediction
 from recsql.store import ModelInfo, Store, Subject
 
 MANY_PAIRS = 5_000  # as many as SQL answers while the arrays load
+ITEM_PAIRS_A_PAIR = 250  # that are computed in the time that SQL takes for one prediction
 
 
 def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -> list[Prediction]:
@@ -20,7 +23,8 @@ def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -
         name: item for name in {name for _, name in pairs} if (item := store.catalogue.match(name))
     }
     known = [(user, name) for user, name in pairs if user in users and name in items]
-    if len(known) >= MANY_PAIRS and (usual.pairs_stored or not usual.reads_pairs):
+    known.sort(key=itemgetter(1))  # an item's pages are then read once
+    if len(known) >= _enough_for_arrays(store, usual):
         from recsql.serving.all_users import AllUsers
 
         ids = [(user, items[name].id) for user, name in known]
@@ -35,6 +39,15 @@ def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -
         for (user, name), score in zip(known, scores, strict=True)
     }
     return [found.get(pair) or Prediction(*pair, None) for pair in pairs]
+
+
+def _enough_for_arrays(store: Store, model: ModelInfo) -> float:
+    """The arrays of a built-in model hold all its item pairs, at some 100 bytes each."""
+    if not model.reads_pairs:
+        return MANY_PAIRS
+    if not model.pairs_stored:
+        return inf
+    return MANY_PAIRS + store.ratings.size().most_pairs / ITEM_PAIRS_A_PAIR
 
 
 def _clipped(score: float | None, model: ModelInfo) -> float | None:

@@ -78,10 +78,7 @@ def _pack(connection: Connection, into: Table, row: np.dtype, columns: Columns, 
 
 
 def _opened(rows: Iterable[tuple[int, bytes]], row: np.dtype) -> Columns:
-    data, owners, sizes = bytearray(), [], []
-    for owner, pack in rows:
-        data += pack
-        owners.append(owner)
-        sizes.append(len(pack) // row.itemsize)
-    values = np.frombuffer(data, row)
+    found = [*rows]
+    owners, sizes = [owner for owner, _ in found], [len(pack) // row.itemsize for _, pack in found]
+    values = np.frombuffer(b"".join([pack for _, pack in found]), row)
     return [np.array(owners, np.int32).repeat(sizes), *(values[name] for name in row.names or ())]

@@ -22,6 +22,7 @@ from recsql.store.events import EventTable
 from recsql.store.schema import item_keys, packed_ratings, pairs, state
 
 PAIR_BYTES = 50  # both sides
+CHECK_MODULUS = 251
 BY_SIZE = Engine()
 
 
@@ -105,13 +106,24 @@ class PairTable:
         checked = wrong = 0
         with duck.item_pairs(Arrays(connection).triples()) as blocks:
             for block in self._counted(blocks, progress):
-                first, last = block.items[[0, -1]].tolist()
-                stored = quick.run(connection, sql("queries/stored_pairs"), first=first, last=last)
-                found = Pairs(*bulk.columns_of(stored, "qid"))
+                span = dict(zip(("first", "last"), block.items[[0, -1]].tolist(), strict=True))
+                found = block
+                if not self._sums_agree(block, span):
+                    stored = quick.run(connection, sql("queries/stored_pairs"), **span)
+                    found = Pairs(*bulk.columns_of(stored, "qid"))
+                    wrong += _differences(block, found)
                 checked += len(found.keys)
-                wrong += _differences(block, found)
         wrong += connection.execute(select(func.count()).select_from(pairs)).scalar_one() - checked
         return f"Rows of `similarity` that differ from `item_pairs`: {wrong:,}." if wrong else None
+
+    def _sums_agree(self, true: Pairs, span: dict[str, int]) -> bool:
+        """A quicker test than fetching the pairs. Sums too large to be exact prove nothing."""
+        starts = np.flatnonzero(np.diff(true.items, prepend=-1))
+        weights = true.others % CHECK_MODULUS + 1
+        terms = np.ones(len(weights)), weights * true.co_raters, weights * true.sum_sq_diff
+        sums = np.column_stack([true.items[starts], *(np.add.reduceat(t, starts) for t in terms)])
+        found = quick.run(self._connection, sql("queries/pair_sums"), modulus=CHECK_MODULUS, **span)
+        return sums.max() < 2**40 and np.array_equal(found.fetchall(), sums)
 
     def _counted(self, blocks: Iterator[Pairs], progress: Progress) -> Iterator[Pairs]:
         """The blocks that hold any pair."""

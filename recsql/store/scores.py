@@ -1,12 +1,15 @@
 """Scores for one user or visitor, worked out in SQL."""
 
 import json
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, CursorResult, Row, select
 
+from recsql.resources import sql
 from recsql.rows import Neighbor, Term
 from recsql.store import explain, keys, parts, quick
 from recsql.store.catalogue import Item
@@ -16,6 +19,8 @@ from recsql.store.schema import model_users
 
 VISITOR = 0  # the user key that no stored user has
 MOST_UNSTORED_ROWS = 1_000_000  # what SQLite joins and sums in about a second
+PROMISING_ITEMS = 1_000
+TIED = 1e-8  # a score this far below another may still tie with it at nine places
 
 Entry = tuple[str, float, str | None, int]
 """An item of a list: its id, score, title and support."""
@@ -61,8 +66,31 @@ class Scores:
             for name, ids in wanted._asdict().items()
         }
         variants, repeats = ([fallback], False) if fallback else ([], model.repeats)
-        rows = self._run("recommend", model, subject, *variants, n=n, repeats=repeats, **filters)
-        return [*map(tuple, rows)]
+        listed = partial(self._run, "recommend", model, subject, n=n, repeats=repeats, **filters)
+        if not fallback and model.shape == "factors" and subject.ratings is None:
+            return self._top_by_factors(model, subject, n, listed)
+        return [*map(tuple, listed(*variants))]
+
+    def _top_by_factors(
+        self, model: ModelInfo, subject: Subject, n: int, listed: Callable[..., CursorResult[Any]]
+    ) -> list[Entry]:
+        """Short factors cannot give a high score, and most of a large catalogue has short ones.
+
+        So the most promising items are scored first, and others only if they could beat those.
+        """
+        rows = self.own_factors(model, subject)
+        reach = math.hypot(*(factor or 0 for row in rows for factor in row[2:]))
+        asked = {"model_key": model.key, "reach": reach, "place": PROMISING_ITEMS}
+        promise = quick.run(self._connection, sql("queries/promise"), **asked).fetchone()
+        if promise and reach:
+            least, mean = promise
+            best = listed("promising", reach=reach, least=least).all()
+            if len(best) == n:
+                needed = best[-1].score - mean - rows[0][1] - TIED * max(abs(best[-1].score), 1)
+                if needed < least:
+                    best = listed("promising", reach=reach, least=needed).all()
+                return [*map(tuple, best)]
+        return [*map(tuple, listed())]
 
     def predict(self, model: ModelInfo, subject: Subject, item: Item) -> float | None:
         """The rating, unclipped, or from a model that has none its score."""
@@ -131,6 +159,8 @@ class Scores:
     def _run(
         self, query: str, model: ModelInfo, subject: Subject, *variants: str, **parameters: Any
     ) -> CursorResult[Any]:
+        if "item_key" in parameters and model.pairs_stored:
+            variants += ("one_item",)
         statement, shared = _request(query, model, subject, *variants)
         return self._connection.exec_driver_sql(statement, shared | parameters)
 

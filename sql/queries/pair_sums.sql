@@ -1,0 +1,10 @@
+-- One row per item in a range that has stored pairs: their number, and sums that weigh each pair
+-- by its other item.
+SELECT
+    item_key,
+    count(*),
+    total((other_key % :modulus + 1) * co_raters),
+    total((other_key % :modulus + 1) * sum_sq_diff)
+FROM pairs
+WHERE item_key BETWEEN :first AND :last
+GROUP BY item_key;
