@@ -8,11 +8,15 @@ from scipy.sparse import csr_array
 from recsql.core.baseline import baseline
 from recsql.core.ratings import Ratings
 from recsql.core.scoring import Scorer
-from recsql.core.shapes import Factors, ItemWeights, Member, Similarities
+from recsql.core.shapes import Blend, Factors, ItemWeights, Model, Similarities
 
 
-def likeness_scorer(model: Member, n_items: int) -> Scorer:
-    """A scorer whose user j has only item j, and whose list for them is that item's neighbors."""
+def likeness_scorer(whole: Model, member: int, n_items: int) -> Scorer:
+    """A scorer whose user j has only item j, and whose list for them is that item's neighbors.
+
+    Of a blend, it takes that `member`.
+    """
+    model = whole.members[member] if isinstance(whole, Blend) else whole
     numbers = np.arange(n_items, dtype=np.int32)
     each_alone = Ratings(numbers, numbers, np.ones(n_items), n_items, n_items)
     if isinstance(model, Factors):

@@ -12,7 +12,6 @@ import numpy as np
 
 from recsql.core.parallel import compiler_starting
 from recsql.core.ratings import Indices, Mask
-from recsql.core.shapes import Blend
 from recsql.fitting.pair_weights import Scope
 from recsql.progress import Progress
 from recsql.rows import Prospect
@@ -75,9 +74,8 @@ class AllUsers:
         """Every item's, by a model or one member of a blend. Call it within the transaction."""
         from recsql.core.item_likeness import likeness_scorer
 
-        whole, items = self._model_of(model.key), self._items
-        source = whole.members[member] if isinstance(whole, Blend) else whole
-        scorer = likeness_scorer(source, len(items))
+        items = self._items
+        scorer = likeness_scorer(self._model_of(model.key), member, len(items))
         return chain.from_iterable(
             zip(
                 items.ids_of(some),

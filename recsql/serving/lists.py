@@ -56,13 +56,13 @@ def _one_user(store: Store, request: Request, subject: Subject, memory: Memory) 
 def _ranking(
     store: Store, model: ModelInfo, subject: Subject, wanted: Filter, memory: Memory
 ) -> Ranking:
-    """By arrays where that is quicker. Only the file has what others did, and the pairs."""
-    if not (subject.is_unknown or model.reads_others):
-        if sources := store.scores.slow_sources(model, subject):
+    """By arrays where that is quicker, else in SQL."""
+    if not subject.is_unknown:
+        if not model.reads_others and (sources := store.scores.slow_sources(model, subject)):
             from recsql.serving.loaded_model import LoadedModel
 
             return LoadedModel(store, model, sources).ranking(store, subject, wanted)
-        if not model.reads_pairs and (loaded := memory.get(store, model)):
+        if loaded := memory.get(store, model):
             return loaded.ranking(store, subject, wanted)
 
     def best(n: int) -> list[Entry]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import count, groupby
 from operator import itemgetter
 from typing import Any
 
@@ -14,8 +14,8 @@ from recsql.core.scoring import Scorer
 from recsql.core.shapes import Blend, Factors, Member, Model
 from recsql.fitting.pair_weights import Scope
 from recsql.serving import array_lists
-from recsql.serving.request import Ranking
-from recsql.store import Entry, Filter, ModelInfo, Store, Subject
+from recsql.serving.request import FURTHER, Ranking
+from recsql.store import Entry, Filter, Item, ModelInfo, Store, Subject
 
 _THE_USER = np.zeros(1, np.int32)
 
@@ -35,12 +35,10 @@ class LoadedModel:
 
         self._model = store.arrays.load_model(model.key, None, self._items, built_in)
         self._available: tuple[int, Mask | None] = -1, None
+        self._likeness: Scorer | None = None
 
     def ranking(self, store: Store, subject: Subject, wanted: Filter) -> Ranking:
-        items, available = self._items, self._available
-        if (version := store.catalogue.versions()[1]) != available[0]:
-            available = self._available = version, array_lists.available(store, items)
-        allowed = array_lists.allowed(wanted, items, available[1])
+        items, allowed = self._items, self._allowed(store, wanted)
         scorer = Scorer(self._knowing(store, subject), self._matrix(store, subject))
 
         def best(n: int) -> list[Entry]:
@@ -51,6 +49,31 @@ class LoadedModel:
             return {items.ids[source]: value for source, value in found.items()}
 
         return Ranking(best, by_own_item)
+
+    def nearest(self, store: Store, member: int, item: Item, n: int) -> list[Entry]:
+        """An item's n nearest, by the model or a blend's member, and all that tie with them."""
+        from recsql.core.item_likeness import likeness_scorer
+
+        if item.id not in self._items.of_id:
+            return []
+        self._likeness = self._likeness or likeness_scorer(self._model, member, len(self._items))
+        own, allowed = (
+            np.array([self._items.of_id[item.id]], np.int32),
+            self._allowed(store, Filter()),
+        )
+        for depth in (n + FURTHER**times for times in count()):
+            (found,) = array_lists.best(
+                self._likeness, own, depth, allowed, self._items, lambda _: {}
+            )
+            if len(found) < depth or round(found[-1][1], 9) < round(found[n - 1][1], 9):
+                break
+        return found
+
+    def _allowed(self, store: Store, wanted: Filter) -> Mask | None:
+        available = self._available
+        if (version := store.catalogue.versions()[1]) != available[0]:
+            available = self._available = version, array_lists.available(store, self._items)
+        return array_lists.allowed(wanted, self._items, available[1])
 
     def _knowing(self, store: Store, subject: Subject) -> Model:
         """The model with a known user's biases and factors. The scorer folds a visitor in."""

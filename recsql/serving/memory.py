@@ -47,6 +47,8 @@ class Memory:
 
     def get(self, store: Store, model: ModelInfo) -> LoadedModel | None:
         """While one thread loads it the others wait, rather than slow the load with their SQL."""
+        if model.reads_pairs or model.reads_others:  # only the file has those as they are now
+            return None
         use = self._use(model)
         pays = use.seconds > SECONDS_IN_SQL and use.lists >= LISTS_IN_SQL
         if not use.loaded and (pays if self._wanted is None else self._wanted):

@@ -16,15 +16,19 @@ if TYPE_CHECKING:
 
 
 def neighbors(store: Store, model: ModelInfo, item: Item, n: int, memory: Memory) -> list[Neighbor]:
-    relates = store.scores.relating_member(model) is not None
-    found = store.scores.similar(model, item, n) if relates else []
+    member, found = store.scores.relating_member(model), []
+    if member is not None and (loaded := memory.get(store, model)):
+        found = store.scores.similar(model, item, n, loaded.nearest(store, member, item, n))
+    elif member is not None:
+        with memory.timing(model):
+            found = store.scores.similar(model, item, n)
     if not found and not store.ratings.raters(item.key):
         alike = memory.new_items(store).matcher(store)(item.id, n)
         return [
             Neighbor(item.id, rank, other_id, likeness, 0, title, "content")
             for rank, (other_id, likeness, title, _) in enumerate(alike, 1)
         ]
-    if not relates:
+    if member is None:
         raise InputError(
             f"{model.name} does not relate items to each other. Try {option('model', 'affinity')}."
         )

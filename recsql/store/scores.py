@@ -138,8 +138,14 @@ class Scores:
         """The place of the member that gives neighbors, or 0 if that is no blend; else None."""
         return self._run("neighbor_source", model, Subject()).scalar()
 
-    def similar(self, model: ModelInfo, item: Item, n: int) -> list[Neighbor]:
-        rows = self._run("similar", model, Subject(), item_id=item.id, item_key=item.key, n=n)
+    def similar(
+        self, model: ModelInfo, item: Item, n: int, found: Sequence[Entry] | None = None
+    ) -> list[Neighbor]:
+        """If the nearest have been `found`, this only adds the evidence and settles ties."""
+        asked = {"item_id": item.id, "item_key": item.key, "found": keys.as_json(found or ())}
+        rows = self._run(
+            "similar", model, Subject(), *["found"] * (found is not None), n=n, **asked
+        )
         return [Neighbor._make([item.id, at, *row, model.name]) for at, row in enumerate(rows, 1)]
 
     def slow_sources(self, model: ModelInfo, subject: Subject) -> list[int]:

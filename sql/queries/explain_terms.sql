@@ -6,9 +6,11 @@ SELECT
     items.title,
     terms.rating,
     terms.weight,
-    coalesce(terms.co_raters, (
-        SELECT count(*) FROM co_ratings WHERE item_key = :item_key AND other_key = terms.rated_key
-    )) AS co_raters,
+    coalesce(
+        terms.co_raters,
+        (SELECT co_raters FROM pairs WHERE item_key = :item_key AND other_key = terms.rated_key),
+        (SELECT count(*) FROM co_ratings WHERE item_key = :item_key AND other_key = terms.rated_key)
+    ) AS co_raters,
     terms.term
 FROM (
     SELECT model_key, item_key, rated_key, rating, weight, co_raters, weight * rating AS term

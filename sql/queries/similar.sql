@@ -1,10 +1,12 @@
 -- One row per neighbor of an item, nearest first, with how many users rated both.
--- Counting those is the dear part, so it is done only for what can make the list.
+-- With no stored pair, counting those is the dear part, so only what can make the list is counted.
 SELECT
     contenders.other_id,
     contenders.similarity,
-    (SELECT count(*) FROM co_ratings WHERE item_key = other.item_key AND other_key = :item_key)
-        AS co_raters,
+    coalesce(
+        (SELECT co_raters FROM pairs WHERE item_key = :item_key AND other_key = other.item_key),
+        (SELECT count(*) FROM co_ratings WHERE item_key = other.item_key AND other_key = :item_key)
+    ) AS co_raters,
     items.title
 FROM (
     SELECT other_id, similarity, rank() OVER (ORDER BY round(similarity, 9) DESC) AS place

@@ -113,6 +113,14 @@ def test_a_cart_gives_one_list_in_sql_and_in_memory(paths, model, who):
     assert expected and not {"3", "8"} & {row.item_id for row in expected}
 
 
+@pytest.mark.parametrize("model", ["item-knn", "ordrec", "blend"])
+def test_neighbors_are_the_same_in_sql_and_in_memory(paths, model):
+    for item in (*range(1, 15), "new", 21):
+        expected, found = (path.similar(item, 4, model=model) for path in paths)
+        assert found == [pytest.approx(row) for row in expected]
+    assert any(paths[1].similar(item, model=model) for item in range(1, 15))
+
+
 def unfiltered(function, place):
     """The function, with the argument at that place emptied of its filter."""
 

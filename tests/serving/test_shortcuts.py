@@ -12,7 +12,7 @@ from recsql.fitting.neighbor_search import nearest
 from recsql.progress import silent
 from recsql.store import scores
 from tests import oracle
-from tests.checks import assert_same_list, assert_totals_are_true, entries
+from tests.checks import assert_same_list, assert_totals_are_true, database_of, entries, steps
 from tests.datasets import from_table, random_table
 
 
@@ -56,7 +56,7 @@ def test_cosines_beside_a_giant_are_those_of_the_whole_table(seed, centre):
     assert found.strengths == pytest.approx(true[found.neighbors, found.owners])
     for item in range(80):
         best = [each for each in np.sort(true[item])[-3:] if each > 1e-12]
-        assert np.sort(found.strengths[found.neighbors == item]) == pytest.approx(best)
+        assert np.sort(found.strengths[found.owners == item]) == pytest.approx(best)
 
 
 def test_packs_follow_every_way_of_writing(example, client):
@@ -90,3 +90,14 @@ def test_packs_follow_every_way_of_writing(example, client):
 def test_check_finds_a_small_difference_and_two_that_cancel(example, client, damage):
     client.execute(f"UPDATE pairs SET {damage}")
     assert "differ from `item_pairs`" in example.check()[0]
+
+
+def test_the_work_of_a_lifted_list_grows_only_with_the_catalogue():
+    def work(items):
+        log = [{"user": n % 2, "item": n // 2, "time": 1.7e9 + n} for n in range(2 * items)]
+        with database_of(log) as (recommender, client):
+            recommender.use("affinity")
+            recommender.log_event("new", 1, time=1.7e9)
+            return steps(client, "SELECT * FROM recommendations WHERE user_id = 'new'")
+
+    assert work(800) < 2.3 * work(400)
