@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Callable, Sequence
 from contextlib import chdir
 from fnmatch import fnmatch
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -86,7 +85,7 @@ def time_interfaces(only: Sequence[str], repeats: int, **data: Any) -> None:
     "accuracy",
     click.argument("files", type=FILE, nargs=-1),
     click.option("--only", metavar="SPEC", multiple=True, help="As in mf:factors=100,epochs=20."),
-    click.option("--tune", is_flag=True, help="Add `tune` for both goals."),
+    click.option("--tune", is_flag=True, help="Add `tune` for both goals, and tuned peers."),
 )
 def measure_accuracy(only: Sequence[str], tune: bool, **data: Any) -> None:
     """Score each algorithm beside its peers, which get the same k, factors and epochs.
@@ -96,12 +95,16 @@ def measure_accuracy(only: Sequence[str], tune: bool, **data: Any) -> None:
     benches = _benches("accuracy", **data)
     columns = (title for name in benches for title in (f"{name}: RMSE", "nDCG@10", "Fit"))
     click.echo(markdown.header("Model", *columns))
+    budgets: dict[tuple[str, str], float] = {}  # a peer's `tune` gets the seconds of recsql's
     for who, spec in accuracy.contenders(only, tune):
         cells = [f"`{spec}`" if who == "recsql" else f"{who} {spec}"]
-        for bench in benches.values():
+        for name, bench in benches.items():
             try:
-                bench.run(Task((("benchmarks.judge", who, spec),)))
-                cells += markdown.figures(*json.loads(bench.printed()))
+                budget = [str(budgets[name, spec])] if (name, spec) in budgets else []
+                bench.run(Task((("benchmarks.judge", who, spec, *budget),)))
+                rmse, ndcg, seconds = json.loads(bench.printed())
+                budgets.setdefault((name, spec), seconds)
+                cells += markdown.figures(rmse, ndcg, seconds)
             except Failure as failure:
                 cells += [str(failure), "", ""]
         click.echo(markdown.row(*cells))
@@ -113,7 +116,7 @@ def measure_accuracy(only: Sequence[str], tune: bool, **data: Any) -> None:
 @click.argument("specs", metavar="[SPEC]...", nargs=-1)
 @click.option("--cut", metavar="DATE", help="Without it, each user's last item is hidden.")
 @click.option("--repeats", is_flag=True, help="An item that a user had before can be a hit.")
-@click.option("--peer", "peers", multiple=True, help="EASE, Popular:days=N or SASRec:seconds=N.")
+@click.option("--peer", "peers", multiple=True, help="Such as EASE, SASRec:seconds=N or tune.")
 @click.option("--peer-python", default="python", help="An interpreter with rectools[torch].")
 def measure_future(
     file: str,
@@ -126,12 +129,13 @@ def measure_future(
     """Judge lists on what came later, beside RecTools. A SPEC is an algorithm's, or tune."""
     from benchmarks import future
 
+    if "tune" in peers and "tune" not in specs:
+        raise click.UsageError("A peer is tuned for as long as `tune` takes, so name that too.")
     python = os.path.abspath(shutil.which(peer_python) or peer_python)  # noqa: PTH100
     with TemporaryDirectory() as folder, chdir(folder):
         split = future.split_of(file, cut, repeats)
         click.echo(markdown.header("Model", "nDCG@10", "Fit"))
-        rows = chain(future.own_rows(split, specs), future.peer_rows(split, peers, python))
-        for who, ndcg, seconds in rows:
+        for who, ndcg, seconds in future.rows(split, specs, peers, python):
             click.echo(markdown.row(who, *markdown.figures(None, ndcg, seconds)[1:]))
     click.echo(f"\nTested on {split.description}: {split.counted.sum():,} users.")
     click.echo(markdown.machine())
@@ -187,7 +191,7 @@ def _summaries(benches: dict[str, Bench]) -> str:
 
 
 def _runs(repeats: int) -> str:
-    return f"Runs for each median: {repeats}, or as many as began within {PATIENCE} s."
+    return f"Runs for each median, after one to warm up: {repeats}, or those begun in {PATIENCE} s."
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks import search
 from benchmarks.inputs import stored
 from benchmarks.judge import judge_own
 from benchmarks.peers import LENGTH
@@ -31,31 +32,50 @@ def split_of(file: str, cut: str | None, repeats: bool) -> Split:
     return next(plan.splits(stored(), None, seed=0))
 
 
-def own_rows(split: Split, specs: Sequence[str]) -> Iterator[Row]:
+def rows(split: Split, own: Sequence[str], peers: Sequence[str], python: str) -> Iterator[Row]:
     """The spec `tune` searches on the training part, with its default split."""
-    for spec in specs:
+    budget = 0.0
+    for spec in own:
         if spec == "tune":
-            figures = judge_own("tune:ranking", split, repeats=split.repeats)
-            yield "`tune`, with its search", *figures[1:]
+            _, ndcg, budget = judge_own("tune:ranking", split, repeats=split.repeats)
+            yield "`tune`, with its search", ndcg, budget
         else:
             yield f"`{spec}`", *judge_own(spec, split)[1:]
+    for spec in peers:
+        if spec == "tune":
+            yield _tuned_peer(split, budget, python)
+        else:
+            yield f"RecTools {spec}", *_judge_peer(spec, split, python)[:2]
 
 
-def peer_rows(split: Split, specs: Sequence[str], python: str) -> Iterator[Row]:
-    """RecTools gets every event of the training ratings, with its time."""
+def _tuned_peer(split: Split, budget: float, python: str) -> Row:
+    """Starting its interpreter for each trial is not counted."""
+    validation, spent = search.validation(split, "ranking", repeats=split.repeats), []
+
+    def trial(spec: str) -> tuple[float, float]:
+        ndcg, *seconds = _judge_peer(spec, validation, python)
+        spent.append(sum(seconds))
+        return -ndcg, spent[-1]
+
+    winner = search.best(search.SPACES["RecTools", "ranking"], trial, budget)
+    ndcg, fit, _ = _judge_peer(winner, split, python)
+    return f"RecTools, best of {len(spent)}: {winner}", ndcg, sum(spent) + fit
+
+
+def _judge_peer(spec: str, split: Split, python: str) -> tuple[float, float, float]:
+    """nDCG, and the seconds to fit and to list. It gets every event of the training ratings."""
     users, items, times = history(split.train)
     rated = split.train.find(users, items)[1] & ~np.isnan(times)
     _write("history.csv", user_id=users[rated], item_id=items[rated], datetime=times[rated])
     _write("users.csv", user_id=np.flatnonzero(split.counted & split.warm))
-    for spec in specs:
-        command = [python, "-m", "benchmarks.peers.rectools", spec, str(split.repeats)]
-        settings = os.environ | {"PYTHONPATH": str(ROOT)}
-        printed = subprocess.check_output(command, env=settings, text=True)  # noqa: S603
-        users, items, ranks = np.loadtxt(Path("lists.csv"), np.int32, delimiter=",", skiprows=1).T
-        unused: Any = None
-        judged = Judged.marking(Lists(users, items, unused, unused, ranks), split, LENGTH)
-        seconds = json.loads(printed.splitlines()[-1])
-        yield f"RecTools {spec}", judged.discounted_gain("binary")["ndcg"], seconds
+    command = [python, "-m", "benchmarks.peers.rectools", spec, str(split.repeats)]
+    settings = os.environ | {"PYTHONPATH": str(ROOT)}
+    printed = subprocess.check_output(command, env=settings, text=True)
+    users, items, ranks = np.loadtxt(Path("lists.csv"), np.int32, delimiter=",", skiprows=1).T
+    unused: Any = None
+    judged = Judged.marking(Lists(users, items, unused, unused, ranks), split, LENGTH)
+    fit, listing = json.loads(printed.splitlines()[-1])
+    return judged.discounted_gain("binary")["ndcg"], fit, listing
 
 
 def _write(file: str, **columns: Any) -> None:

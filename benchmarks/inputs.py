@@ -32,7 +32,7 @@ def for_timing(source: Path) -> dict[str, object]:
     user_ids, item_ids = read.user_ids, read.item_ids
     ratings = Ratings(read.users, read.items, read.values, len(user_ids), len(item_ids))
     if source != RATINGS:
-        _write_numbered(ratings)
+        write_numbered(ratings)
         return for_timing(RATINGS)
     by_activity = np.argsort(ratings.user_counts, kind="stable")
     median, heaviest = by_activity[len(by_activity) // 2], by_activity[-1]
@@ -64,7 +64,7 @@ def for_timing(source: Path) -> dict[str, object]:
 
 
 def for_accuracy(source: Path) -> dict[str, object]:
-    """The split, with data rows 5, 10, 15, ... as its test part, and the training part as CSV."""
+    """The split, with data rows 5, 10, 15, ... as its test part."""
     with Recommender() as recommender:
         recommender.import_ratings(source, max_pairs=0)
     ratings = stored()
@@ -79,7 +79,6 @@ def for_accuracy(source: Path) -> dict[str, object]:
     keys = ratings.users.astype(np.int64) * ratings.n_items + ratings.items
     split = Split.of(ratings, np.isin(keys, held_out))
     SPLIT.write_bytes(pickle.dumps(split))
-    _write_numbered(split.train)
     return {"summary": f"{_size(ratings)}; relevant: {split.liked:g} and up"}
 
 
@@ -89,7 +88,7 @@ def stored() -> Dataset:
         return store.arrays.snapshot().data
 
 
-def _write_numbered(ratings: Ratings) -> None:
+def write_numbered(ratings: Ratings) -> None:
     """With numbers for ids, since not every peer's reader understands quotes."""
     rows = zip(ratings.users.tolist(), ratings.items.tolist(), ratings.values.tolist(), strict=True)
     with RATINGS.open("w") as file:

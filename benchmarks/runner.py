@@ -84,11 +84,14 @@ class Bench:
         return (self.folder / "stdout").read_text().splitlines()[-1]
 
     def compare(self, tasks: Sequence[Task], repeats: int) -> list[Sample | Failure]:
-        """Each task's median run. They take turns, so that a busy moment costs them alike."""
+        """Each task's median run. They take turns, so that a busy moment costs them alike.
+
+        A first run of each warms the caches, and counts only if it leaves no time for another.
+        """
         samples: dict[Task, list[Sample]] = {task: [] for task in tasks}
         failures: dict[Task, Failure] = {}
         spent = dict.fromkeys(tasks, 0.0)
-        for task in [*tasks] * repeats:
+        for task in [*tasks] * (1 + repeats):
             if task in failures or spent[task] > PATIENCE:
                 continue
             try:
@@ -98,15 +101,9 @@ class Bench:
                 spent[task] += perf_counter() - start
             except Failure as failure:
                 failures[task] = failure
-        return [failures.get(task) or _median(samples[task]) for task in tasks]
+        return [failures.get(task) or _median(samples[task][1:] or samples[task]) for task in tasks]
 
     def run(self, task: Task) -> Sample:
-        """One run; or a second, if Numba had to compile in the first."""
-        compiled = _last_compiled()
-        sample = self._run_once(task)
-        return sample if compiled == _last_compiled() else self._run_once(task)
-
-    def _run_once(self, task: Task) -> Sample:
         cache = self.folder / f"numba-{perf_counter()}" if task.cold else NUMBA_CACHE
         fresh = self.folder / FRESH
         for command in task.before:
@@ -182,10 +179,6 @@ class Bench:
 def _end(child: subprocess.Popen[bytes]) -> None:
     with suppress(ProcessLookupError):
         os.killpg(child.pid, signal.SIGKILL)
-
-
-def _last_compiled() -> float:
-    return max((index.stat().st_mtime for index in NUMBA_CACHE.rglob("*.nbi")), default=0)
 
 
 def _median(samples: Sequence[Sample]) -> Sample:

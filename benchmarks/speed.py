@@ -8,15 +8,13 @@ from benchmarks.tasks import api, cli, from_nothing, job, train, view_list, warm
 NOTES = """\
 A time with a peak memory is of whole processes: their sum, and the highest peak. Any other is of a
 call in a warm process. The ratio is the fastest peer's time over recsql's, so above 1 recsql wins.
-A `train` command reads the database and stores its model there; a peer reads the CSV file, fits,
-and saves nothing. Lists have ten items. Neighbor models run at their defaults, but with `k=60`
-a peer stores as many neighbors as recsql does."""
+To train, each side loads the ratings from its own file, fits, and stores the model. Lists have ten
+items. With `k=60` a peer stores as many neighbors as recsql does."""
 
 MSD = "Surprise KNNBasic"
-CORNAC = "Cornac ItemKNN"
-LENSKIT = "LensKit ItemKNN"
 PRUNED = "LensKit ItemKNN:k=60"
 COSINE = "implicit Cosine:k=60"
+NEIGHBORS = (PRUNED, COSINE)  # the two fastest
 MF, BPR, ALS = "factors=100,epochs=20", "factors=64,epochs=100", "factors=64,epochs=10"
 FIRST_KNN_LIST = (
     "import ratings.csv --max-pairs 0",
@@ -53,9 +51,11 @@ def served(peer: str) -> Task:
     return Task((("benchmarks.served", *peer.split()),), peer, inner=True)
 
 
-def refit(peer: str) -> Task:
-    """Reading the ratings again and fitting, in a process that is already running."""
-    return replace(warm(_PEERS, _trained(peer)), who=peer)
+def peer_train(peer: str) -> Task:
+    """A process in which a peer loads the ratings as it saved them, fits, and saves the model."""
+    name, spec = peer.split()
+    saving = _script(f"read({name!r}).save({name!r})")
+    return Task((_script(f"load({name!r}).fit({spec!r}).save('trial')"),), peer, needs=(saving,))
 
 
 def peer_fit(peer: str) -> Task:
@@ -71,81 +71,93 @@ def own_fit(spec: str) -> Task:
     return api(f"train(build({spec!r}), ratings)", setup=setup)
 
 
+def _pandas(who: str, code: str) -> Task:
+    return replace(
+        warm("import pandas", f"frame = pandas.read_csv('ratings.csv'); {code}"), who=who
+    )
+
+
+_READ = warm("from recsql.readers import ReadOptions, read", "read(['ratings.csv'], ReadOptions())")
 JOBS = (
+    job("read", "Read the file; the peer only splits it", _READ, _pandas("pandas", "")),
     job(
-        "read",
-        "Read the file; recsql also numbers the ids and sorts the ratings",
-        warm(
-            "from recsql.readers import ReadOptions, read",
-            "read(['ratings.csv'], ReadOptions())",
+        "read-matrix",
+        "Read it, number the ids, and keep one rating a pair, in order",
+        _READ,
+        _pandas(
+            "pandas",
+            "ids = ['user', 'item']; frame[ids] = frame[ids].apply(lambda c: c.factorize()[0]); "
+            "frame.drop_duplicates(ids, keep='last').sort_values(ids)",
         ),
-        replace(warm("import pandas", "pandas.read_csv('ratings.csv')"), who="pandas read_csv"),
     ),
     job(
         "first-list",
-        "File to first list: `import`, `recommend`",
+        "File to first list, by all pairs' squared differences: `import`, `recommend`",
         from_nothing("import ratings.csv", "recommend {median}"),
         from_file(MSD, "peer.top(median)"),
     ),
     job(
         "recommend",
-        "`recommend` for the median user; the peer loads its saved model",
+        "Such a list by a new process, from what is stored",
         cli("recommend {median}"),
         from_saved(MSD, "peer.top(median)"),
     ),
     job(
-        "write",
-        "The median user's new rating, committed by plain sqlite3; the peer reloads and refits",
-        write("median"),
-        refit(CORNAC),
-    ),
-    job(
         "write-list",
-        "The same, and a fresh list from the `recommendations` view; the peer lists nothing",
+        "A new rating in the similarities, and a list, by plain sqlite3; the peer refits",
         write("median", then=view_list("median")),
-        refit(CORNAC),
+        peer_fit(COSINE),
     ),
-    job("train-item-knn", "`train item-knn`", train("item-knn"), from_file(CORNAC)),
     job(
         "first-item-knn",
-        "File to first list by `item-knn`: `import --max-pairs 0`, `train`, `recommend`",
+        "File to first `item-knn` list: `import --max-pairs 0`, `train`, `recommend`",
         from_nothing(*FIRST_KNN_LIST),
-        *(from_file(peer, "peer.top(median)") for peer in (CORNAC, PRUNED)),
+        *(from_file(peer, "peer.top(median)") for peer in NEIGHBORS),
     ),
     job(
         "first-run",
         "The same on the first run after installing, when Numba compiles",
         from_nothing(*FIRST_KNN_LIST, cold=True),
-        from_file(CORNAC, "peer.top(median)"),
+        from_file(COSINE, "peer.top(median)"),
+    ),
+    job(
+        "recommend-item-knn",
+        "An `item-knn` list by a new process",
+        cli("recommend {median} --model item-knn", "item-knn"),
+        *(from_saved(peer, "peer.top(median)") for peer in NEIGHBORS),
     ),
     job(
         "warm-list",
-        "The median user's `item-knn` list in Python",
+        "The same in a running program",
         api("api.recommend(median, model='item-knn')", "item-knn"),
-        *(in_memory(peer, "peer.top(median)") for peer in (LENSKIT, PRUNED)),
+        *(in_memory(peer, "peer.top(median)") for peer in NEIGHBORS),
     ),
     job(
         "http-list",
-        "`item-knn` lists for random users, from the same server to 4 clients; the time for each",
+        "The same for random users, all behind recsql's server, to 4 clients",
         replace(api("", "item-knn"), commands=(("benchmarks.served", "recsql", "item-knn"),)),
-        *map(served, (LENSKIT, PRUNED, COSINE)),
+        *map(served, NEIGHBORS),
     ),
     job(
         "all-command",
-        "`recommend --all` by `item-knn`; each side loads its saved model and writes CSV",
+        "`recommend --all` by `item-knn`, as CSV",
         cli("recommend --all --model item-knn --format csv", "item-knn"),
-        *(from_saved(peer, "peer.print_all()") for peer in (PRUNED, COSINE)),
+        *(from_saved(peer, "peer.print_all()") for peer in NEIGHBORS),
     ),
     job(
         "all-python",
-        "`recommend_all`, which also reads the ratings and the model; a peer has both in memory",
+        "`recommend_all`, which reads the file; a peer has all in memory",
         api("list(api.recommend_all(model='item-knn'))", "item-knn"),
-        *(in_memory(peer, "peer.tops(peer.users)") for peer in (LENSKIT, PRUNED, COSINE)),
+        in_memory(COSINE, "peer.tops(peer.users)"),
     ),
-    job("train-slope-one", "`train slope-one`", train("slope-one"), from_file("Surprise SlopeOne")),
-    job("fit-mf", "Fit `mf` in memory", own_fit(f"mf:{MF}"), peer_fit(f"Cornac MF:{MF}")),
-    job("train-mf", "`train mf`", train(f"mf:{MF}"), from_file(f"Cornac MF:{MF}")),
-    job("train-bpr", "`train bpr`", train(f"bpr:{BPR}"), from_file(f"implicit BPR:{BPR}")),
-    job("fit-als", "Fit `als` in memory", own_fit(f"als:{ALS}"), peer_fit(f"implicit ALS:{ALS}")),
-    job("train-als", "`train als`", train(f"als:{ALS}"), from_file(f"implicit ALS:{ALS}")),
+    job("fit-item-knn", "Fit `item-knn`", own_fit("item-knn"), *map(peer_fit, NEIGHBORS)),
+    job("train-item-knn", "`train item-knn`", train("item-knn"), *map(peer_train, NEIGHBORS)),
+    job(
+        "train-slope-one", "`train slope-one`", train("slope-one"), peer_train("Surprise SlopeOne")
+    ),
+    job("fit-mf", "Fit `mf`", own_fit(f"mf:{MF}"), peer_fit(f"Cornac MF:{MF}")),
+    job("train-mf", "`train mf`", train(f"mf:{MF}"), peer_train(f"Cornac MF:{MF}")),
+    job("train-bpr", "`train bpr`", train(f"bpr:{BPR}"), peer_train(f"implicit BPR:{BPR}")),
+    job("fit-als", "Fit `als`", own_fit(f"als:{ALS}"), peer_fit(f"implicit ALS:{ALS}")),
+    job("train-als", "`train als`", train(f"als:{ALS}"), peer_train(f"implicit ALS:{ALS}")),
 )

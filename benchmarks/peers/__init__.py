@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import pickle
 import sys
 from abc import ABC, abstractmethod
@@ -23,8 +24,8 @@ class Peer(ABC):
     def __init__(self, path: str) -> None: ...
 
     @abstractmethod
-    def train(self, algorithm: str, settings: dict[str, int]) -> Any:
-        """A trained model. Settings have recsql's names: k, factors, epochs."""
+    def train(self, algorithm: str, settings: dict[str, Any]) -> Any:
+        """A trained model. Settings have recsql's names for k, factors and epochs."""
 
     @abstractmethod
     def top(self, user: str) -> list[str]:
@@ -40,9 +41,7 @@ class Peer(ABC):
 
     def fit(self, spec: str) -> Self:
         """Train the peer's algorithm that a spec such as `MF:factors=100,epochs=20` names."""
-        algorithm, _, text = spec.partition(":")
-        pairs = (pair.split("=") for pair in text.split(",") if pair)
-        self.model = self.train(algorithm, {key: int(value) for key, value in pairs})
+        self.model = self.train(*parsed(spec))
         return self
 
     def print_all(self) -> None:
@@ -65,5 +64,11 @@ def load(path: str) -> Peer:
         return pickle.load(file)
 
 
-def renamed(settings: dict[str, int], **names: str) -> dict[str, int]:
-    return {names[key]: value for key, value in settings.items()}
+def parsed(spec: str) -> tuple[str, dict[str, Any]]:
+    algorithm, _, text = spec.partition(":")
+    pairs = (pair.split("=") for pair in text.split(",") if pair)
+    return algorithm, {key: json.loads(value) for key, value in pairs}
+
+
+def renamed(settings: dict[str, Any], **names: str) -> dict[str, Any]:
+    return {names.get(key, key): value for key, value in settings.items()}

@@ -5,7 +5,6 @@ from typing import Any
 
 import implicit
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
@@ -15,6 +14,7 @@ threadpool_limits(1, "blas")  # as implicit advises: it runs threads of its own
 
 MODELS = {
     "Cosine": implicit.nearest_neighbours.CosineRecommender,
+    "BM25": implicit.nearest_neighbours.BM25Recommender,
     "ALS": implicit.als.AlternatingLeastSquares,
     "BPR": implicit.bpr.BayesianPersonalizedRanking,
 }
@@ -22,21 +22,29 @@ MODELS = {
 
 class Adapter(Peer):
     def __init__(self, path: str) -> None:
-        frame = pd.read_csv(path, usecols=["user", "item"])
+        import pandas as pd  # which a saved model does without
+
+        frame = pd.read_csv(path, usecols=["user", "item", "rating"])
         (rows, users), (columns, items) = frame["user"].factorize(), frame["item"].factorize()
         self.users, self.items = [*map(str, users)], [*map(str, items)]
         self.rows = {user: row for row, user in enumerate(self.users)}
-        self.likes = csr_matrix((np.ones(len(frame), np.float32), (rows, columns)))
+        shares = (frame["rating"] / frame["rating"].max()).to_numpy(np.float32)
+        self.ratings = csr_matrix((shares, (rows, columns)))
 
-    def train(self, algorithm: str, settings: dict[str, int]) -> Any:
+    def train(self, algorithm: str, settings: dict[str, Any]) -> Any:
         options = renamed(settings, k="K", factors="factors", epochs="iterations")
-        if algorithm == "Cosine":
-            self.likes = self.likes.astype(float)  # its neighbor models take doubles only
-        else:
+        neighbors = algorithm in ("Cosine", "BM25")
+        self.likes = self.ratings.astype(float if neighbors else np.float32)  # as each takes them
+        self.likes.data **= options.pop("power", 0)
+        if not neighbors:
             options["random_state"] = 0
         model = MODELS[algorithm](**options)
         model.fit(self.likes, show_progress=False)
         return model
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Once it has a model, it needs only the likes."""
+        return {k: v for k, v in vars(self).items() if k != "ratings" or "model" not in vars(self)}
 
     def top(self, user: str) -> list[str]:
         return self.tops([user])[0]

@@ -28,7 +28,7 @@ class Adapter(Peer):
         self.keys = {str(key): key for key in self.data.users.ids().tolist()}
         self.users = [*self.keys]
 
-    def train(self, algorithm: str, settings: dict[str, int]) -> Any:
+    def train(self, algorithm: str, settings: dict[str, Any]) -> Any:
         self.feedback = FEEDBACK[algorithm]
         scorer = ItemKNNScorer(feedback=self.feedback, **renamed(settings, k="save_nbrs"))
         pipeline = lenskit.topn_pipeline(scorer, n=LENGTH)

@@ -10,11 +10,13 @@ from time import perf_counter
 from typing import Any
 
 import pandas as pd
+from implicit.als import AlternatingLeastSquares
+from implicit.nearest_neighbours import BM25Recommender
 from pytorch_lightning import Trainer, seed_everything
 from rectools import models
 from rectools.dataset import Dataset
 
-from benchmarks.peers import LENGTH
+from benchmarks.peers import LENGTH, parsed
 
 
 def sasrec(seconds: int) -> Any:
@@ -31,30 +33,40 @@ def sasrec(seconds: int) -> Any:
     )
 
 
-def build(spec: str) -> Any:
-    name, _, setting = spec.partition(":")
-    number = int(setting.partition("=")[2] or 0)
+def build(name: str, days: float, settings: dict[str, Any]) -> Any:
     if name == "SASRec":
-        return sasrec(seconds=number)
+        return sasrec(**settings)
     if name == "Popular":
-        return models.PopularModel("n_interactions", period=timedelta(days=number))
-    return models.EASEModel()
+        return models.PopularModel("n_interactions", period=timedelta(days=days))
+    if name == "ALS":
+        return models.ImplicitALSWrapperModel(AlternatingLeastSquares(**settings, random_state=0))
+    if name == "BM25":
+        return models.ImplicitItemKNNWrapperModel(BM25Recommender(**settings))
+    return models.EASEModel(**settings)
 
 
 def main(spec: str, repeats: str) -> None:
+    """What is older than the setting `days` counts a tenth."""
     seed_everything(0, verbose=False)
-    history = pd.read_csv("history.csv").assign(weight=1.0)
+    name, settings = parsed(spec)
+    days, history = settings.pop("days", 9999), pd.read_csv("history.csv")
+    age = history["datetime"].max() - history["datetime"]
+    history["weight"] = (age < days * 86_400).map({True: 1.0, False: 0.1})
     history["datetime"] = pd.to_datetime(history["datetime"], unit="s")
-    if spec == "EASE":  # it would add up a pair's rows, which ranks far worse
-        history = history.drop_duplicates(["user_id", "item_id"])
-    data, model = Dataset.construct(history), build(spec)
+    if name == "EASE" or (name in ("ALS", "BM25") and repeats == "False"):
+        # They would add up a pair's rows, which ranks far worse.
+        history = history.sort_values("datetime").drop_duplicates(
+            ["user_id", "item_id"], keep="last"
+        )
+    data, model = Dataset.construct(history), build(name, days, settings)
     start = perf_counter()
     model.fit(data)
-    seconds = perf_counter() - start
+    fitted = perf_counter()
     users = pd.read_csv("users.csv")["user_id"]
     lists = model.recommend(
         users, data, LENGTH, filter_viewed=repeats == "False", on_unsupported_targets="ignore"
     )
+    seconds = fitted - start, perf_counter() - fitted
     lists.sort_values(["user_id", "rank"])[["user_id", "item_id", "rank"]].to_csv(
         "lists.csv", index=False
     )

@@ -21,7 +21,7 @@ class Adapter(Peer):
         reader = surprise.Reader(line_format="user item rating", sep=",", skip_lines=1)
         self.data = surprise.Dataset.load_from_file(path, reader).build_full_trainset()
 
-    def train(self, algorithm: str, settings: dict[str, int]) -> Any:
+    def train(self, algorithm: str, settings: dict[str, Any]) -> Any:
         options = OPTIONS.get(algorithm, {}) | renamed(
             settings, k="k", factors="n_factors", epochs="n_epochs"
         )

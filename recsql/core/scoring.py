@@ -117,7 +117,9 @@ class Scorer:
             places, sizes = pick_best(rows, block, rated, n, barring(allowed, ratings.n_items))
             return sizes, rows.items[places], rows.scores[places], rows.support[places]
 
-        blocks = in_parallel(best, spans(widths, BLOCK))
+        # Each block reads all the item factors, so on a large catalogue it takes more users.
+        budget = min(32 * widths.max(initial=0), 16 * BLOCK) * (type(shape) is FactorsScorer)
+        blocks = in_parallel(best, spans(widths, max(budget, BLOCK)))
         sizes, items, scores, support = map(np.concatenate, zip(*blocks, strict=True))
         ranks = np.arange(1, len(items) + 1) - np.repeat(np.cumsum(sizes) - sizes, sizes)
         return Lists(np.repeat(asked, sizes), items, scores, support, ranks)
