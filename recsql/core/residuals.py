@@ -51,5 +51,6 @@ def latest(ratings: Ratings, depth: int) -> Ratings:
 
 
 def _less_items(model: Biased, ratings: Ratings) -> Floats:
-    item_bias = np.where(np.isnan(model.item_bias), 0.0, model.item_bias)
-    return model.grading(ratings.values) - model.mean - item_bias[ratings.items]
+    item_bias = model.item_bias[ratings.items]
+    item_bias[np.isnan(item_bias)] = 0
+    return model.grading(ratings.values) - model.mean - item_bias

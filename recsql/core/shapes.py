@@ -29,7 +29,7 @@ class Grading:
     slopes: Floats = field(default_factory=lambda: np.ones(1))
 
     def __call__(self, ratings: Floats) -> Floats:
-        step = np.searchsorted(self.lows, ratings, side="right") - 1
+        step = self.lows.searchsorted(ratings, side="right") - 1 if len(self.lows) > 1 else 0
         return self.intercepts[step] + self.slopes[step] * ratings
 
 

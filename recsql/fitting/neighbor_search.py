@@ -94,7 +94,20 @@ def nearest(
         block, room = itself.columns[span], int(widths[span].sum())
         rows, gaps = Rows.blank(len(block), room), np.empty(room)
         sums = np.zeros((n_owners, 6 if measure == "pearson" else 2))
-        _compare(block, own, shared, giant, code, scales, float(shrinkage), sign, sums, rows, gaps)
+        _compare(
+            block,
+            widths[span],
+            own,
+            shared,
+            giant,
+            code,
+            scales,
+            float(shrinkage),
+            sign,
+            sums,
+            rows,
+            gaps,
+        )
         places, found = pick_best(rows, block, itself, k, barring(None, n_owners))
         return np.repeat(block, found), rows.items[places], rows.scores[places], gaps[places]
 
@@ -126,6 +139,7 @@ def _affordable(owners: Indices, vias: Indices, n_owners: int) -> slice | Offset
 @kernel
 def _compare(
     block: Indices,
+    widths: Offsets,
     own: Sparse,
     shared: Sparse,
     giant: Giant,
@@ -144,15 +158,20 @@ def _compare(
     """
     others, values, found, end = shared.columns, shared.values, out.items, 0
     for row, owner in enumerate(block):
-        start = end
+        start, meets_most = end, widths[row] == len(sums)
+        if meets_most:  # noting each as it is met would then cost more than looking at all
+            end += len(sums)
+            for each in range(len(sums)):
+                found[start + each] = each
         for entry in range(own.starts[owner], own.starts[owner + 1]):
             if entry == giant.entries[owner]:
                 continue
             via, x = own.columns[entry], own.values[entry]
             for term in range(uintp(shared.starts[via]), uintp(shared.starts[via + 1])):
                 other, y = uintp(others[term]), values[term]
-                found[uintp(end)] = other
-                end += sums[other, 0] == 0  # keeps the other if it is new, without a branch
+                if not meets_most:
+                    found[uintp(end)] = other
+                    end += sums[other, 0] == 0  # keeps the other if it is new, without a branch
                 sums[other, 0] += 1
                 if measure == _PEARSON:
                     sums[other, 1] += x * y
