@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 LOWEST = .venv/lowest
+WORKERS ?= --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo serve test test-lowest lint
 
@@ -21,13 +22,13 @@ example-shop/shop.db: | .venv/has-recsql
 	$(BIN)/recsql tune --use
 
 test: .venv/has-test
-	$(BIN)/pytest
+	$(BIN)/pytest $(WORKERS)
 
 # The slowest tests of our own logic are left out. Two versions of Numba would overwrite
 # each other's cache.
 test-lowest: $(LOWEST)/ready
 	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/pytest \
-		-k 'not (test_benchmarks or test_docs or extreme_ratings or one_time_in_twenty)'
+		-k 'not (benchmarks or docs or browser or schemathesis or extreme_ratings or one_time_in_twenty)'
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
@@ -49,6 +50,7 @@ lint: .venv/has-lint
 # installed is an error.
 $(LOWEST)/ready: pyproject.toml
 	$(PYTHON) -m venv --clear $(LOWEST)
-	grep -oE '[A-Za-z0-9_.-]+ *>= *[0-9.]+' $< | sed 's/>=/==/' > $(LOWEST)/floors.txt
-	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/floors.txt --editable ".[test,spark]"
+	sed 's/\[binary]//' $< | grep -oE '[A-Za-z0-9_.-]+ *>= *[0-9.]+' | sed 's/>=/==/' \
+		> $(LOWEST)/floors.txt
+	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/floors.txt --editable ".[postgres,spark,test]"
 	@touch $@

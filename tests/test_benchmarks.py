@@ -1,3 +1,4 @@
+import re
 import time
 from dataclasses import replace
 
@@ -5,7 +6,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from benchmarks import accuracy, markdown
+from benchmarks import accuracy, markdown, search
 from benchmarks.__main__ import main
 from benchmarks.generate import SHAPES, write
 from benchmarks.runner import Bench, Limits, Sample, Task
@@ -95,3 +96,31 @@ def test_accuracy_is_measured_on_every_fifth_row(tmp_path):
     (tmp_path / "ten.csv").write_text("user,item,rating\n" + "".join(rows))
     arguments = ["accuracy", str(tmp_path / "ten.csv"), "--only", "global-mean"]
     assert "| `global-mean` | 1.0000 |" in CliRunner().invoke(main, arguments).output
+
+
+def test_a_peers_search_stops_with_its_budget_and_keeps_the_least_loss():
+    tried = []
+
+    def trial(spec):
+        tried.append(spec)
+        return abs(len(tried) - 3), 10
+
+    assert search.best({"A": {"k": (1, 2, 3)}, "B": {"k": (1, 2)}}, trial, seconds=35) == tried[2]
+    assert tried[:2] == ["A", "B"] and [spec[:4] for spec in tried[2:]] == ["A:k=", "B:k="]
+
+
+def test_lists_are_judged_on_what_came_after_the_cut(tmp_path):
+    # Before it, b is the most popular item that user 2 lacks, and they then take it.
+    rows = "user,item,time\n1,a,2024-01-01\n1,b,2024-01-01\n2,a,2024-01-02\n2,b,2024-03-01\n"
+    (tmp_path / "log.csv").write_text(rows)
+    arguments = ["future", str(tmp_path / "log.csv"), "popular", "--cut", "2024-02-01"]
+    assert "| `popular` | 1.0000 |" in CliRunner().invoke(main, arguments).output
+
+
+def test_the_load_test_goes_through_its_phases_and_stops(example, path):
+    example.close()
+    arguments = ["load", str(path), "--seconds", "3", "--rate", "100"]
+    printed = CliRunner().invoke(main, arguments, catch_exceptions=False).output
+    assert re.search(r"\| All \| [23]\d\d \| 0 \|", printed), printed
+    assert "during `refresh`" in printed and "`kill -9` lost 0." in printed
+    assert example.status().ratings == 35

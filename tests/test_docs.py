@@ -18,7 +18,9 @@ from tests.oracle import EXAMPLE, FILMS, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These install, serve, take minutes, or need a cluster.
-NOT_RUN = re.compile(r"make |pip |datasette |python -m (benchmarks|venv)|.*spark://")
+NOT_RUN = re.compile(
+    r"make |pip |datasette |python -m (benchmarks|venv)|recsql serve|.*(spark|postgresql)://"
+)
 
 
 def lay_out(page, folder):

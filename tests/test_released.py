@@ -77,3 +77,14 @@ def test_an_upgrade_keeps_what_the_user_named_wrote_and_added(path):
         assert recommender.sql("SELECT * FROM mine").rows == [(30,)]
     with closing(sqlite3.connect(path)) as client:
         assert_totals_are_true(client)
+
+
+def test_an_upgrade_knows_which_models_are_stale_and_which_way_their_weights_read(path):
+    with Recommender(shutil.copy(RELEASED / "0002.db", path)) as recommender:
+        assert [m.stale for m in recommender.models()] == [False] * 3 + [True] * 5
+        before = [recommender.similar(3, model=name) for name in ("together", "next-item")]
+        recommender.stop_experiment()
+        leading = recommender.sql("SELECT name FROM models WHERE leads ORDER BY 1").rows
+        assert leading == [("next-item",), ("together",)] and all(before)
+        assert {outcome for _, outcome, _ in recommender.refresh()} == {"trained"}
+        assert not any(model.stale for model in recommender.models())

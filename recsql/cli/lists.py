@@ -106,10 +106,12 @@ def _contest_layout(lists: Lists) -> Iterator[str]:
     for user, given in lists:
         yield f"Recommendations for {'a visitor' if user is None else f'user {printable(user)}'}:\n"
         rows = [*given]
-        places = _places(rows, "score")
+        # Scores from a fallback, or of new items, are on scales of their own.
+        sources = {row.model for row in rows}
+        places = {by: _places([row for row in rows if row.model == by], "score") for by in sources}
         for row in rows:
             title = "" if row.title is None else f" {row.title}"
-            line = f"{row.item_id} {row.score:z.{places}f}{title}"
+            line = f"{row.item_id} {row.score:z.{places[row.model]}f}{title}"
             if row.fallback or row.model == "new":
                 line += f" ({row.model})"
             if row.because is not None:

@@ -49,7 +49,7 @@ class Memory:
         """While one thread loads it the others wait, rather than slow the load with their SQL."""
         if model.reads_pairs or model.reads_others:  # only the file has those as they are now
             return None
-        use = self._use(model)
+        use = self._uses.get(model.version) or self._uses.setdefault(model.version, _Use())
         pays = use.seconds > SECONDS_IN_SQL and use.lists >= LISTS_IN_SQL
         if not use.loaded and (pays if self._wanted is None else self._wanted):
             with deadline.paused(), use.loading:
@@ -60,8 +60,8 @@ class Memory:
 
     @contextmanager
     def timing(self, model: ModelInfo) -> Iterator[None]:
-        """Around a list in SQL."""
-        use, began = self._use(model), time.perf_counter()
+        """Around a list in SQL, once `get` has declined."""
+        use, began = self._uses.get(model.version, _Use()), time.perf_counter()
         yield
         use.seconds += time.perf_counter() - began
         use.lists += 1
@@ -71,6 +71,3 @@ class Memory:
         if self._uses.keys() - {in_use and in_use.version}:
             for version in self._uses.keys() - store.models.versions():
                 self._uses.pop(version, None)
-
-    def _use(self, model: ModelInfo) -> _Use:
-        return self._uses.setdefault(model.version, _Use())
