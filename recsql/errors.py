@@ -23,3 +23,8 @@ class DamagedError(RecsqlError):
 
 class ResourceError(RecsqlError):
     """The machine lacks something: disk space, a permission, a library or a program."""
+
+
+def first_line(error: object) -> str:
+    """What a library's error says, to fit within a sentence."""
+    return str(error).strip().partition("\n")[0].rstrip(".")

@@ -57,7 +57,8 @@ def publish(
 ) -> PublishSummary:
     """The tables stay, with their grants and views, and one transaction changes all their rows."""
     url = urls.as_url(target)
-    name, remedy = urls.name_of(url), "The published lists are as they were. Check the URL."
+    name = urls.name_of(url)
+    remedy = "Its lists are as they were. Check the URL, and that no other publish is running."
     with (
         urls.explained(url, name, remedy),
         create_engine(url, poolclass=NullPool).connect() as connection,

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import URL, exc, make_url
 
-from recsql.errors import BusyError, InputError, ResourceError
+from recsql.errors import BusyError, InputError, ResourceError, first_line
 
 
 def as_url(text: str) -> URL:
@@ -37,7 +37,7 @@ def explained(url: URL, name: str, remedy: str) -> Iterator[None]:
         parameters = (value for values in url.normalized_query.values() for value in values)
         for secret in filter(None, (url.password, *parameters)):
             cause = cause.replace(secret, "***")
-        told = f"{name}: {cause.strip().partition(chr(10))[0].rstrip('.')}."
+        told = f"{name}: {first_line(cause)}."
         if isinstance(error, ImportError | exc.NoSuchModuleError):
             driver = ': pip install "psycopg[binary]"' if url.drivername == "postgresql" else "."
             raise ResourceError(f"{told} Install its driver{driver}") from None

@@ -1,6 +1,11 @@
+import os
+import re
 import sqlite3
-from contextlib import closing
+import subprocess
+import sys
+from contextlib import ExitStack, closing
 
+import httpx
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
@@ -71,3 +76,26 @@ def run(tmp_path, monkeypatch):
         return result
 
     return invoke
+
+
+@pytest.fixture
+def serve(path):
+    """Starts `recsql serve` on a free port of loopback. The client has the `process` too."""
+    with ExitStack() as stack:
+
+        def start(*arguments, **settings):
+            command = [sys.executable, "-m", "recsql", "serve", "--db", path, "--port", "0"]
+            usual = {name: value for name, value in os.environ.items() if "RECSQL" not in name}
+            process = subprocess.Popen(
+                [*command, *arguments], env=usual | settings, stdout=subprocess.PIPE, text=True
+            )
+            stack.enter_context(process)
+            stack.callback(process.terminate)
+            address = re.search(r"http://\S+", process.stdout.readline())[0]
+            client = stack.enter_context(
+                httpx.Client(base_url=address, trust_env=False, timeout=60)
+            )
+            client.process = process
+            return client
+
+        yield start

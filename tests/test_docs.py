@@ -28,7 +28,7 @@ def lay_out(page, folder):
     shutil.copytree(ROOT / "examples", folder / "examples")
     shutil.copy(EXAMPLE, folder / "ratings.csv")
     shutil.copy(FILMS, folder / "movies.csv")
-    if page.stem in ("models", "evaluation"):
+    if page.stem in ("models", "evaluation", "serving"):
         with Recommender() as recommender:
             recommender.import_ratings(EXAMPLE)
     if page.stem == "importing":
@@ -58,10 +58,13 @@ def node_has_driver():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_work(page, run, tmp_path):
+def test_the_examples_work(page, run, serve, tmp_path, monkeypatch):
     lay_out(page, tmp_path)
-    names = {}
-    for language, code in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text("utf-8")):
+    names, text = {}, page.read_text("utf-8")
+    if page.stem == "serving":
+        monkeypatch.setenv("no_proxy", "*")
+        text = text.replace("http://localhost:8000", str(serve().base_url))
+    for language, code in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", text):
         if language == "sh":
             for line in code.replace("\\\n", "").splitlines():
                 run_line(line, run)

@@ -180,6 +180,10 @@ def test_the_cron_job_from_a_shops_orders_to_its_lists(run, in_postgres):
     assert "Trained popular" in (told := job()) and postgres.PASSWORD not in told
     lists = "SELECT user_id, item_id FROM recsql_recommendations"
     assert sql(in_postgres, lists) == [("8", "JAM"), ("9", "TEA")]
+    manual = (oracle.ROOT / "docs" / "serving.md").read_text("utf-8")
+    pages_query = manual.split("```pgsql")[1].split("```")[0]
+    assert sql(in_postgres, pages_query) == [(1, "JAM")]
+    assert len(sql(in_postgres, pages_query.replace("'8'", "'nobody'"))) == 3
     plan = sql(in_postgres, "SET enable_seqscan = off", f"EXPLAIN {lists} WHERE user_id = '8'")
     assert "recsql_recommendations_pkey" in str(plan)
 

@@ -36,8 +36,3 @@ def listed(things: Sequence[object], limit: int = 10) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def first_line(error: object) -> str:
-    """What a library's error says, to fit within a sentence."""
-    return str(error).strip().partition("\n")[0].rstrip(".")

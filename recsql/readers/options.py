@@ -42,9 +42,7 @@ class ReadOptions:
     wide: bool = False
     items_in_rows: bool = False  # implies `wide`
     drop: tuple[NameOrNumber, ...] = ()
-    missing: tuple[
-        str, ...
-    ] = ()  # ratings that mean "not rated"; in a log, users that mean a guest
+    missing: tuple[str, ...] = ()  # ratings that mean unrated; in a log, users that mean a guest
     day_first: bool | None = None  # how to read a date such as 01/02/2024
     as_user: str | None = None
     query: str | None = None

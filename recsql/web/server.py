@@ -84,7 +84,7 @@ def repeating(arguments: Sequence[str], seconds: float) -> Iterator[None]:
                 # -P: a folder called recsql in the working directory is not the program.
                 children[:] = [subprocess.Popen([sys.executable, "-P", "-m", "recsql", *arguments])]
             if lower:  # requests come first
-                lower(os.PRIO_PROCESS, children[0].pid, 19)
+                lower(os.PRIO_PROCESS, children[0].pid, 10)
             children[0].wait()
 
     thread = threading.Thread(target=repeat)

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from recsql.errors import InputError
+from recsql.errors import InputError, first_line
 from recsql.readers.formats.files import File
 from recsql.readers.formats.records import plain_cells, table_of_rows
-from recsql.readers.messages import first_line
 from recsql.readers.table import Block, Cells, Table, as_list
 from recsql.readers.values.text import id_text
 
