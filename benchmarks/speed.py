@@ -78,6 +78,10 @@ def _pandas(who: str, code: str) -> Task:
 
 
 _READ = warm("from recsql.readers import ReadOptions, read", "read(['ratings.csv'], ReadOptions())")
+_START = (
+    "import gc; gc.disable(); import click, sqlalchemy; "
+    "from recsql.core.parallel import _run_a_kernel; _run_a_kernel(); gc.freeze()"
+)
 JOBS = (
     job("read", "Read the file; the peer only splits it", _READ, _pandas("pandas", "")),
     job(
@@ -89,6 +93,12 @@ JOBS = (
             "ids = ['user', 'item']; frame[ids] = frame[ids].apply(lambda c: c.factorize()[0]); "
             "frame.drop_duplicates(ids, keep='last').sort_values(ids)",
         ),
+    ),
+    job(
+        "start",
+        "Load the libraries, with Numba, and do nothing",
+        Task((_script(_START),)),
+        Task((_script("import implicit"),), "implicit"),
     ),
     job(
         "first-list",

@@ -167,19 +167,19 @@ class Recommender:
     def rate(self, user: Id, item: Id, rating: float) -> Rating:
         """Store one rating. An item that is neither a known id nor meant as a title is new."""
         rated = as_rating_row(user, item, rating)._replace(item_id=self._id_to_write(item))
-        with self._database.writing(create=True) as store:
+        with self._database.writing(create=True, few=True) as store:
             return store.ratings.rate(rated)
 
     def write_ratings(self, rows: Rows) -> int:
         """Store dicts with the columns of `ratings`, all or none. Returns how many there were."""
         given = as_rows(rows, as_rating_row)
-        with self._database.writing(create=True) as store:
+        with self._database.writing(create=True, few=True) as store:
             return len([*map(store.ratings.rate, given)])
 
     def write_events(self, rows: Rows) -> int:
         """The same for `events`."""
         given = as_rows(rows, as_event_row)
-        with self._database.writing(create=True) as store:
+        with self._database.writing(create=True, few=True) as store:
             return len([*map(store.events.add, given)])
 
     def write_items(self, rows: Rows) -> int:
@@ -213,7 +213,7 @@ class Recommender:
         """Note that a user, or with None a guest, acted. By default that was just now."""
         item_id = None if item is None else self._id_to_write(item, logging=True)
         event = as_event_row(user, item_id, time, kind, amount, basket)
-        with self._database.writing(create=True) as store:
+        with self._database.writing(create=True, few=True) as store:
             return store.events.add(event)
 
     def export_events(self) -> Iterator[Event]:

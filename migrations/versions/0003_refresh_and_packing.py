@@ -27,3 +27,9 @@ def upgrade() -> None:
             *(sa.Column(key, sa.Integer, primary_key=True) for key in keys.split()),
             sa.Column("pack", sa.BLOB, nullable=False),
         )
+    op.create_table(
+        "folding",
+        *(sa.Column(f"{of}_key", sa.Integer, primary_key=True) for of in ("model", "user", "item")),
+        sa.Column("x", sa.REAL),
+        sqlite_with_rowid=False,
+    )

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -21,6 +22,9 @@ from recsql.store.transaction import Store
 OLDEST_SQLITE = (3, 37)
 PAGE_BYTES = 16384  # writes pairs an eighth faster than the usual 4,096
 READER_WAIT = 2  # seconds; writers wait too while the log waits for its readers
+# One rating changes a page of pairs for each of its user's items. These keep those pages, and
+# their journal, in memory, and merge the log after some 25 such writes, not 6.
+_FOR_FEW_ROWS = ("temp_store = MEMORY", "cache_size = -32768", "wal_autocheckpoint = 4000")
 
 
 class Database:
@@ -41,7 +45,10 @@ class Database:
         self._ready = self._wrote = self._log_holds_erased = False
         self._opening = threading.Lock()
         self._titles = TitleCache()
-        self._engine = create_engine("sqlite://", creator=self._connect, **self._POOL)
+        self._engine, self._engine_for_few = (
+            create_engine("sqlite://", creator=partial(self._connect, *settings), **self._POOL)
+            for settings in ((), _FOR_FEW_ROWS)
+        )
 
     def is_made(self) -> bool:
         """Whether the file is there and has its tables."""
@@ -60,12 +67,12 @@ class Database:
 
     @contextmanager
     def writing(
-        self, *, create: bool = False, patience: float = 0, erasing: bool = False
+        self, *, create: bool = False, few: bool = False, patience: float = 0, erasing: bool = False
     ) -> Iterator[Store]:
         """A transaction that takes the write lock before it reads, so that it misses no write.
 
         It waits `patience` seconds for the lock, if that is longer than usual. What an `erasing`
-        one deletes is cleared out of the write-ahead log too.
+        one deletes is cleared out of the write-ahead log too. One of a `few` rows is quicker.
         """
         self.require_writable()
         # A new file has nothing for others to read yet, and without the write-ahead log its first
@@ -74,7 +81,7 @@ class Database:
         self._delete_statistics()
         self._wrote = True
         try:
-            with self._transaction(None) as connection:
+            with self._transaction(None, few) as connection:
                 _run_when_free(connection, "BEGIN IMMEDIATE", patience)
                 yield Store(connection, self._titles)
         finally:
@@ -91,7 +98,11 @@ class Database:
                 self._wrote = False
                 self._merge_log(READER_WAIT)
         finally:
-            self._engine.dispose()
+            self._disconnect()
+
+    def _disconnect(self) -> None:
+        self._engine.dispose()
+        self._engine_for_few.dispose()
 
     def _clear_log_of_erased(self, wait: float) -> None:
         """A reader can prevent it, so each later transaction tries again."""
@@ -123,20 +134,22 @@ class Database:
     def _uri(self) -> str:
         return self._file.as_uri()
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self, *settings: str) -> sqlite3.Connection:
         # With no isolation level the driver begins and commits nothing by itself.
         connection = sqlite3.connect(
             self._uri(), self._timeout, uri=True, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA secure_delete = ON")  # what is forgotten leaves no trace
         connection.execute(f"PRAGMA threads = {min(os.cpu_count() or 1, 4)}")  # for large sorts
+        for setting in settings:
+            connection.execute(f"PRAGMA {setting}")
         failures.watch_over(connection)
         return connection
 
     @contextmanager
-    def _transaction(self, begin: str | None) -> Iterator[Connection]:
+    def _transaction(self, begin: str | None, few: bool = False) -> Iterator[Connection]:
         try:
-            with self._engine.connect() as connection:
+            with (self._engine_for_few if few else self._engine).connect() as connection:
                 if begin:
                     connection.begin()
                     quick.run(connection, begin)
@@ -145,7 +158,7 @@ class Database:
         except (DBAPIError, sqlite3.Error) as error:
             cause = getattr(error, "orig", error)
             if failures.code_of(cause) == sqlite3.SQLITE_INTERRUPT:
-                self._engine.dispose()  # after a signal, that connection watches no more
+                self._disconnect()  # after a signal, that connection watches no more
                 raise failures.interruption() from None
             raise failures.told(cause, self.path, self._timeout) from error
         except UnicodeEncodeError as error:
@@ -198,7 +211,7 @@ class Database:
             with self._waiting(connection, 0):
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             statistics.delete(connection)
-        self._engine.dispose()  # that connection would go on using them
+        self._disconnect()  # that connection would go on using them
 
     def _use_write_ahead_log(self) -> None:
         """Let readers go on during a write. SQLite does not always wait for this lock by itself."""

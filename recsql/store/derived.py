@@ -19,7 +19,7 @@ from recsql.store.schema import (
 )
 
 PAIR_TRIGGERS = ("add_to_pairs", "subtract_from_pairs")
-_COUNTING_TRIGGERS = ("add_to_totals", "subtract_from_totals")
+_COUNTING_TRIGGERS = ("add_to_totals", "subtract_from_totals", "retime_user")
 _RATING_TRIGGERS = (
     "rating_before_insert",
     "rating_before_update",
@@ -73,7 +73,7 @@ def recount(connection: Connection) -> None:
     sums = tuple_(item_keys.c.rating_count, item_keys.c.rating_sum)
     run(item_keys.update().values({sums: of_item.scalar_subquery()}))
     count = select(func.count()).where(mirror.user_key == user_keys.c.user_key).scalar_subquery()
-    # Setting a user's count folds them in anew, so it is set only where it has changed.
+    # Setting a user's count sets triggers to work, so it is set only where it has changed.
     run(user_keys.update().where(user_keys.c.rating_count != count).values(rating_count=count))
     run(user_keys.delete().where(user_keys.c.rating_count == 0))
     run(totals.delete())

@@ -10,7 +10,7 @@ from recsql.resources import SQL, sql
 from recsql.store import schema
 
 # Worked out once however often they are read. All else is left for SQLite to flatten.
-_MATERIALIZED = {"visitor": {"profiles", "model_users", "user_factors", "folded_users"}}
+_MATERIALIZED = {"visitor": {"profiles", "model_users", "user_factors", "folded_users", "folding"}}
 _MATERIALIZED["unstored"] = {"paired_sources"}
 
 

@@ -66,10 +66,10 @@ class ReadOnlyDatabase(Database):
         return super()._uri() + ("?mode=ro" if in_use else "?immutable=1")
 
     @contextmanager
-    def _transaction(self, begin: str | None) -> Iterator[Connection]:
+    def _transaction(self, begin: str | None, few: bool = False) -> Iterator[Connection]:
         before, unlocked = self._stamp(""), True
         try:
-            with super()._transaction(begin) as connection:
+            with super()._transaction(begin, few) as connection:
                 unlocked = connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal"
                 yield connection
         finally:

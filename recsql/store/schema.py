@@ -177,6 +177,12 @@ bias_offsets = _table(
 )
 # n2 is the square of their number of ratings then.
 factor_offsets = _factor_table("factor_offsets", "model_key user_key part", n2=REAL)
+folding = _table(  # empty, but while a trigger folds a user in
+    "folding",
+    "model_key user_key item_key",
+    **dict.fromkeys(("model_key", "user_key", "item_key"), Integer),
+    x=REAL,
+)
 factor_ridges = _factor_table("factor_ridges", "model_key part")
 factor_spreads = _factor_table("factor_spreads", "model_key part")
 tuning_trials = _table(  # the leaderboard of the last `tune`

@@ -12,5 +12,6 @@ SELECT
 FROM graded_ratings AS graded
 LEFT JOIN model_users
     ON model_users.model_key = graded.model_key AND model_users.user_key = graded.user_key
-LEFT JOIN model_steps AS steps
-    ON steps.model_key = graded.model_key AND graded.rated_at >= low AND graded.rated_at < high;
+LEFT JOIN model_steps AS steps ON steps.model_key = graded.model_key AND steps.low = (
+    SELECT max(low) FROM model_steps WHERE model_key = graded.model_key AND low <= graded.rated_at
+);

@@ -21,9 +21,9 @@ BEGIN
     WHERE NEW.item_id IS NOT NULL
         AND NOT EXISTS (SELECT 1 FROM item_keys WHERE item_id = NEW.item_id);
 
-    INSERT INTO keyed_ratings (user_key, item_key, rating)
-    SELECT user_key, item_key, NEW.rating
-    FROM user_keys, item_keys
+    INSERT INTO keyed_ratings (user_key, item_key, rating, rated_at)
+    SELECT user_key, item_key, NEW.rating, rated_at
+    FROM user_keys CROSS JOIN item_keys LEFT JOIN timed_ratings USING (user_id, item_id)
     WHERE user_id = NEW.user_id AND item_id = NEW.item_id;
 
     INSERT INTO call_time VALUES (NEW.user_id, NEW.item_id);
@@ -32,6 +32,9 @@ BEGIN
     VALUES (NEW.old_user, NEW.old_item, NULL), (NEW.user_id, NEW.item_id, NEW.rating);
 
     DELETE FROM user_keys WHERE user_id = NEW.old_user AND rating_count = 0;
+
+    UPDATE user_keys SET rating_count = rating_count -- has them folded in
+    WHERE user_id = NEW.old_user AND user_id IS NOT NEW.user_id;
 
     UPDATE state SET changes = changes + 1;
 END;

@@ -11,11 +11,4 @@ BEGIN
     )
     WHERE user_key = (SELECT user_key FROM user_keys WHERE user_id = NEW.user_id)
         AND item_key = (SELECT item_key FROM item_keys WHERE item_id = NEW.item_id);
-
-    DELETE FROM packed_ratings
-    WHERE user_key = (SELECT user_key FROM user_keys WHERE user_id = NEW.user_id);
-
-    -- A model that fades ratings folds users in by their times too.
-    UPDATE user_keys SET rating_count = rating_count
-    WHERE user_id = NEW.user_id AND EXISTS (SELECT 1 FROM model_steps);
 END;

@@ -1,0 +1,4 @@
+-- One row per model and rating of the visitor's, with its x.
+SELECT model_key, user_key, item_key, x
+FROM folded_users CROSS JOIN signals USING (model_key, user_key)
+WHERE shape = 'factors';
