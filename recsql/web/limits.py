@@ -2,6 +2,7 @@
 
 BODY_BYTES = 1_000_000
 WRITTEN_ROWS = 1_000
+TEXT_LENGTH = 1_000  # characters of an id, a title or a tag that is written
 LIST_LENGTH = 1_000
 OFFSET = 10_000
 SECONDS = 10  # of SQL

@@ -96,14 +96,18 @@ class UserQuery(Asked):
     user: User
 
 
-class RatingRow(Asked):
+class Row(Asked):
+    model_config = ConfigDict(str_max_length=limits.TEXT_LENGTH)
+
+
+class RatingRow(Row):
     user_id: Id
     item_id: Id
     rating: Number
     rated_at: Time | None = None
 
 
-class EventRow(Asked):
+class EventRow(Row):
     user_id: Id | None = Field(None, description="None for a guest.")
     item_id: Id | None = None
     acted_at: Time | None = None
@@ -112,7 +116,7 @@ class EventRow(Asked):
     basket_id: Id | None = None
 
 
-class ItemRow(Asked):
+class ItemRow(Row):
     item_id: Id
     title: str | None = None
     tags: list[str] | str | None = Field(None, description="They add to those that it has.")
