@@ -142,9 +142,8 @@ class FactorsScorer(ShapeScorer):
         scores += self.user_base[users, None]
         items, support = self._tiles
         if len(items) < scores.size:  # the same for every block, so made once
-            items = np.tile(
-                np.arange(self.ratings.n_items, dtype=np.int32)[self._items], len(users)
-            )
+            numbers = np.arange(self.ratings.n_items, dtype=np.int32)[self._items]
+            items = np.tile(numbers, len(users))
             support = np.tile(self.model.item_support[self._items].astype(np.int64), len(users))
             self._tiles = items, support
         starts = _starts(self.widths(users))

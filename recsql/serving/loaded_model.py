@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count, groupby
 from operator import itemgetter
 from typing import Any
@@ -57,14 +58,11 @@ class LoadedModel:
         if item.id not in self._items.of_id:
             return []
         self._likeness = self._likeness or likeness_scorer(self._model, member, len(self._items))
-        own, allowed = (
-            np.array([self._items.of_id[item.id]], np.int32),
-            self._allowed(store, Filter()),
-        )
+        own = np.array([self._items.of_id[item.id]], np.int32)
+        best = partial(array_lists.best, self._likeness, own)
+        allowed = self._allowed(store, Filter())
         for depth in (n + FURTHER**times for times in count()):
-            (found,) = array_lists.best(
-                self._likeness, own, depth, allowed, self._items, lambda _: {}
-            )
+            (found,) = best(depth, allowed, self._items, lambda _: {})
             if len(found) < depth or round(found[-1][1], 9) < round(found[n - 1][1], 9):
                 break
         return found

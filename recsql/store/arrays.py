@@ -52,9 +52,8 @@ class Arrays:
 
     def item_tags(self, items: Numbering) -> Indices:
         """Rows of an item's number and a tag's, in order."""
-        tagged, tags = bulk.columns_of(
-            quick.run(self._connection, sql("queries/numbered_tags")), "ii"
-        )
+        numbered = quick.run(self._connection, sql("queries/numbered_tags"))
+        tagged, tags = bulk.columns_of(numbered, "ii")
         rows = np.column_stack([items.of_keys(tagged), tags])
         return rows[np.lexsort(rows.T[::-1])]
 

@@ -17,9 +17,7 @@ from recsql.store import definitions, keys, quick
 from recsql.store.schema import hidden_items, item_keys, item_tags, items, state
 
 SAMPLED_IDS = 100
-TRIGGERED_ROWS = (
-    1000  # for fewer, dropping triggers costs more: all connections read the schema anew
-)
+TRIGGERED_ROWS = 1000  # dropping a trigger makes every connection read the schema anew
 
 _ITEMS = select(item_keys.c.item_id, item_keys.c.item_key)
 _ITEM = _ITEMS.where(item_keys.c.item_id == bindparam("id"))

@@ -3,11 +3,10 @@
 import json
 from collections.abc import Callable
 from functools import partial, wraps
-from inspect import Parameter, signature
 from itertools import islice
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from recsql import InputError, NotFoundError, Recommender
 from recsql.resources import SQL, sql
@@ -123,17 +122,13 @@ PAGES: dict[str, Callable[..., Values]] = {
 
 def routes(recommender: Recommender) -> APIRouter:
     def route(gather: Callable[..., Values]) -> Callable[..., Response]:
-        """It takes the request in place of the recommender, and FastAPI fills in the rest."""
+        @wraps(partial(gather, recommender))  # so that FastAPI fills in its other parameters
+        def gathered(**asked: Any) -> Values:
+            return confined(partial(gather, recommender, **asked))
 
-        @wraps(gather, assigned=["__name__"])
-        def respond(request: Request, **asked: Any) -> Response:
-            return page(request, gather.__name__, confined(partial(gather, recommender, **asked)))
+        def respond(request: Request, values: Annotated[Values, Depends(gathered)]) -> Response:
+            return page(request, gather.__name__, values)
 
-        _, *rest = signature(gather).parameters.values()
-        first = Parameter("request", Parameter.POSITIONAL_OR_KEYWORD, annotation=Request)
-        respond.__signature__ = signature(gather).replace(  # type: ignore[attr-defined]
-            parameters=[first, *rest], return_annotation=Response
-        )
         return respond
 
     router = APIRouter()
