@@ -62,13 +62,13 @@ def serve(host: str, port: int, refresh_every: float | None) -> None:
     with (
         server.listening(host, port, key) as listener,
         Recommender(path, timeout=timeout(limits.WRITE_WAIT), in_memory=True) as recommender,
-        refreshing if refresh_every else nullcontext(),
     ):
         if server.prepare(recommender):
             note(f"There was no {path}, so it was created, empty.")
         address = f"[{host}]" if ":" in host else host
         say(f"Serving {path} at http://{address}:{listener.getsockname()[1]} until Ctrl-C.")
-        server.serve(recommender, key, listener)
+        with refreshing if refresh_every else nullcontext():
+            server.serve(recommender, key, listener)
 
 
 @click.command()
