@@ -101,6 +101,10 @@ class Recommender:
         """Leave the whole database in its one file."""
         self._database.close()
 
+    def checkpoint(self) -> None:
+        """Copy committed writes from the log into the file, so that no later one stops to do it."""
+        self._database.checkpoint()
+
     # Ratings in and out
 
     def import_ratings(

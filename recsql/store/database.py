@@ -91,6 +91,12 @@ class Database:
         self._log_holds_erased |= erasing
         self._clear_log_of_erased(wait=READER_WAIT * erasing)
 
+    def checkpoint(self) -> None:
+        """It waits for nobody. If it fails nothing is lost, and `close` tells why."""
+        if self._wrote:
+            with suppress(RecsqlError), self._transaction(None) as connection:
+                quick.run(connection, "PRAGMA wal_checkpoint(PASSIVE)").close()
+
     def close(self) -> None:
         """Move the write-ahead log into the file, even if other programs keep it open."""
         try:
@@ -115,7 +121,9 @@ class Database:
         try:
             with self._transaction(None) as connection, self._waiting(connection, wait):
                 connection.exec_driver_sql("PRAGMA schema_version").all()  # a read opens the log
-                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+                merge = partial(connection.exec_driver_sql, "PRAGMA wal_checkpoint(TRUNCATE)")
+                # SQLite waits for readers and writers by itself, but not for another checkpoint.
+                return any(not merge().scalar() for _ in _attempts(wait))
         except ResourceError as error:
             raise ResourceError(
                 f"{self.path}: the disk is full or failing. What was saved is safe, but partly in "
@@ -220,12 +228,19 @@ class Database:
 
 
 def _run_when_free(connection: Connection, statement: str, seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    while True:
+    for last in _attempts(seconds):
         try:
             connection.exec_driver_sql(statement).close()
             return
         except DBAPIError as error:
-            if failures.code_of(error.orig) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if last or failures.code_of(error.orig) != sqlite3.SQLITE_BUSY:
                 raise
-            time.sleep(0.01)
+
+
+def _attempts(seconds: float) -> Iterator[bool]:
+    """Paces attempts for so long, and tells each whether it is the last."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        yield False
+        time.sleep(0.01)
+    yield True

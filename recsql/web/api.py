@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Query, Request, Response
 from pydantic import BaseModel
 from pydantic_core import to_json
+from starlette.background import BackgroundTask
 
 from recsql import InputError, NotFoundError, Recommender
 from recsql.rows import Recommendation, list_keys
@@ -29,7 +30,9 @@ def routes(recommender: Recommender) -> APIRouter:
         return _array(await calls.read(partial(method, **vars(asked))))
 
     async def written(method: Any, rows: Sequence[BaseModel]) -> Response:
-        return _json({"written": await calls.write(partial(method, map(vars, rows)))})
+        answer = _json({"written": await calls.write(partial(method, map(vars, rows)))})
+        answer.background = BackgroundTask(recommender.checkpoint)
+        return answer
 
     @api.get(
         "/recommend",

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from recsql import BusyError, time_limit
@@ -12,7 +12,7 @@ from recsql.web import limits
 
 Result = TypeVar("Result")
 
-READ_WAIT, OTHER_READERS = 0.01, 16
+TURN, READERS = 0.01, 16
 _PARAMETERS = {"cart": "with", "tags": "tag"}
 
 
@@ -34,46 +34,32 @@ def confined(job: Callable[[], Result], seconds: float | None = None) -> Result:
 
 
 class Calls:
-    """Reads take turns on one thread: short ones on several lose half their time over the GIL.
+    """Reads take turns: short ones side by side lose half their time over the GIL.
 
-    Those that wait too long for it move to other threads, so a slow one holds up none. Writes
-    queue for a thread of their own, so a locked file holds up no read.
+    A turn ends after `TURN` seconds and the read goes on beside the next, so a slow one holds up
+    none. Writes queue for a thread of their own, so a locked file holds up no read.
     """
 
     def __init__(self) -> None:
-        self._reader, self._writer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        self._other_readers = ThreadPoolExecutor(OTHER_READERS)
+        self._readers, self._writer = ThreadPoolExecutor(READERS), ThreadPoolExecutor(1)
+        self._turn = asyncio.Lock()
 
     async def read(self, job: Callable[[], Result]) -> Result:
-        try:
-            return await _begun_within(READ_WAIT, self._reader.submit(confined, job))
-        except _NotBegun:
-            return await asyncio.wrap_future(self._other_readers.submit(confined, job))
+        async with self._turn:
+            running = asyncio.wrap_future(self._readers.submit(confined, job))
+            await asyncio.wait([running], timeout=TURN)
+        return await running
 
     async def write(self, job: Callable[[], Result], seconds: float | None = None) -> Result:
         """Returns only once the job has committed."""
-        try:
-            return await _begun_within(
-                limits.WRITE_WAIT, self._writer.submit(confined, job, seconds)
-            )
-        except _NotBegun:
+        queued = self._writer.submit(confined, job, seconds)
+        # A job can be cancelled only while it has not begun.
+        timer = asyncio.get_running_loop().call_later(limits.WRITE_WAIT, queued.cancel)
+        await asyncio.wait([ended := asyncio.wrap_future(queued)])
+        timer.cancel()
+        if ended.cancelled():
             raise BusyError(
                 f"Other writes have held the file for {limits.WRITE_WAIT:g} s. "
                 "Nothing was changed. Try again."
-            ) from None
-
-
-class _NotBegun(Exception):
-    """A job was taken out of its queue, and will never run."""
-
-
-async def _begun_within(seconds: float, queued: Future[Result]) -> Result:
-    timer = asyncio.get_running_loop().call_later(seconds, queued.cancel)
-    try:
-        return await asyncio.wrap_future(queued)
-    except asyncio.CancelledError:
-        if (task := asyncio.current_task()) and task.cancelling():
-            raise
-        raise _NotBegun from None
-    finally:
-        timer.cancel()
+            )
+        return ended.result()

@@ -28,7 +28,7 @@ class Gate:
     refuse: Callable[[Request, Exception], Awaitable[Response]]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        began, status, received = perf_counter(), 500, 0
+        began, answered, status, received = perf_counter(), 0.0, 500, 0
 
         async def bounded_receive() -> Message:
             nonlocal received
@@ -41,9 +41,10 @@ class Gate:
             return message
 
         async def marked_send(message: Message) -> None:
-            nonlocal status
+            nonlocal answered, status
             if message["type"] == "http.response.start":
-                status, message["headers"] = message["status"], message["headers"] + _HEADERS
+                answered, status = perf_counter(), message["status"]
+                message["headers"] = message["headers"] + _HEADERS
             await send(message)
 
         if scope["type"] != "http":
@@ -58,4 +59,4 @@ class Gate:
         finally:
             # Only a route's path is a label: any other would let callers add labels without end.
             route = scope["path"] if "endpoint" in scope else "none"
-            self.metrics.count(route, status, perf_counter() - began)
+            self.metrics.count(route, status, (answered or perf_counter()) - began)

@@ -173,6 +173,18 @@ def test_a_log_that_cannot_be_merged_for_lack_of_room_is_an_error(empty, path, l
     assert not path.with_name("recsql.db-wal").exists()
 
 
+def test_closing_waits_for_another_programs_checkpoint(example, path):
+    reader, other = (sqlite3.connect(path, check_same_thread=False) for _ in range(2))
+    reader.executescript("BEGIN; SELECT * FROM ratings")
+    example.rate(7, 3, 5)
+    with closing(other), ThreadPoolExecutor(1) as pool:
+        pool.submit(other.executescript, "PRAGMA wal_checkpoint(FULL)")  # held up by the reader
+        time.sleep(0.2)
+        threading.Timer(0.2, reader.close).start()
+        example.close()
+        assert path.with_name("recsql.db-wal").stat().st_size == 0
+
+
 @pytest.mark.parametrize("table", ["items", "model_items", "keyed_ratings_by_item", "pairs"])
 def test_check_finds_a_zeroed_page(run, example, path, table):
     example.train("bias")

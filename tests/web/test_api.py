@@ -1,5 +1,8 @@
 import json
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from threading import Event
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -162,6 +165,24 @@ def test_a_locked_file_refuses_writes_and_holds_up_no_read(
         assert answers == {(503, "1")}
         assert http.post("/api/events", json=[{"user_id": 2}]).status_code == 200
     assert client.execute("SELECT user_id FROM events").fetchall() == [("2",)]
+
+
+def test_a_slow_read_holds_up_no_other(example, http, monkeypatch):
+    begun, released = Event(), Event()
+    status = example.status()
+    monkeypatch.setattr(example, "status", lambda: begun.set() or (released.wait(5) and status))
+    with http, ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(http.get, "/api/status")
+        assert begun.wait(5) and http.get("/api/recommend?user=7").status_code == 200
+        assert not slow.done()
+        released.set()
+        assert slow.result().status_code == 200
+
+
+def test_a_write_is_moved_out_of_the_log_once_it_is_answered(http, path):
+    http.post("/api/events", json=[{"user_id": "new"}])
+    with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as without_log:
+        assert without_log.execute("SELECT user_id FROM events").fetchall() == [("new",)]
 
 
 def test_a_write_past_the_time_limit_changes_nothing(http, client, monkeypatch):
