@@ -140,7 +140,7 @@ class Bench:
     def _spawn(self, command: Sequence[str], cache: Path) -> tuple[float, int]:
         cap = int(self.limits.gigabytes * 1e9)
         settings = {"PYTHONPATH": ROOT, "NUMBA_CACHE_DIR": cache, "RECSQL_DB": "recsql.db"}
-        settings["PYTHONDONTWRITEBYTECODE"] = ""  # as installed packages have bytecode
+        settings |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}  # as users have them
         with (self.folder / "stdout").open("w") as out, (self.folder / "stderr").open("w") as err:
             start = perf_counter()
             child = subprocess.Popen(
