@@ -42,7 +42,25 @@ def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
     except RuntimeError:  # neither the package's directory nor the user's cache can be written
         return njit(**options)(function)
     _delete_stale_code(compiled.stats.cache_path)
+    with suppress(ImportError, AttributeError):  # what it uses of Numba is not public
+        _load_without_compiler(compiled)
     return compiled
+
+
+def _load_without_compiler(compiled: Any) -> None:
+    """Numba imports all of its compiler, for a fifth of a second, even to load cached code.
+
+    Our kernels need only its allocator.
+    """
+    from numba.core.runtime import rtsys
+
+    start_allocator, load = rtsys.initialize, compiled._cache._load_overload
+
+    def load_overload(signature: object, context: object) -> object:
+        start_allocator(context)
+        return load(signature, context)
+
+    compiled._cache.load_overload = load_overload
 
 
 @cache
@@ -63,7 +81,7 @@ def _delete_stale_code(folder: str) -> None:
 
 @contextmanager
 def compiler_starting() -> Iterator[None]:
-    """Load Numba on another core, which takes a third of a second, while the block waits on I/O.
+    """Load Numba on another core, which takes a fifth of a second, while the block waits on I/O.
 
     The block must not import Numba: two threads importing one package can each see half of it.
     """

@@ -30,6 +30,15 @@ def loop(pair):
 
 print(loop(Pair(2, 5)), "loaded" if loop.stats.cache_hits else "compiled")
 """
+EVALUATING = """
+import sys
+from recsql import Recommender
+
+with Recommender(sys.argv[1]) as recommender:
+    specs = "item-knn slope-one mf bpr als listrank ordrec bayes-mf plsi next-item".split()
+    found = recommender.evaluate(*specs, holdout=0.2)
+    print([(each.ndcg, each.rmse) for each in found], "numba.np.arraymath" in sys.modules)
+"""
 
 
 @pytest.mark.parametrize("cache_folder", ["", "elsewhere"])
@@ -54,6 +63,15 @@ def test_an_upgrade_of_what_a_kernel_uses_replaces_its_cached_code(tmp_path, cac
     # The last run's index names a class that is now gone, so it cannot even be read.
     assert run_with(PARTS) == "30 compiled"
     assert sorted(file.suffix for file in tmp_path.rglob("*.nb?")) == [".nbc", ".nbi"]
+
+
+def test_cached_code_runs_without_the_compiler(empty, path, capsys, monkeypatch):
+    empty.import_ratings([(user, (user + n) % 9, n + 1, n) for user in range(30) for n in range(5)])
+    monkeypatch.setattr(sys, "argv", ["", path])
+    exec(EVALUATING)  # compiles what is not yet cached
+    here = capsys.readouterr().out.rsplit(maxsplit=1)[0]
+    command = [sys.executable, "-c", EVALUATING, path]
+    assert subprocess.check_output(command, cwd=ROOT, text=True) == f"{here} False\n"
 
 
 def test_a_kernel_with_nowhere_to_cache_still_runs():
