@@ -2,9 +2,10 @@
 
 import json
 import os
-import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import Any
 
 import numpy as np
@@ -45,37 +46,45 @@ def rows(split: Split, own: Sequence[str], peers: Sequence[str], python: str) ->
         if spec == "tune":
             yield _tuned_peer(split, budget, python)
         else:
-            yield f"RecTools {spec}", *_judge_peer(spec, split, python)[:2]
+            with _peer_on(split, python) as judge:
+                yield f"RecTools {spec}", *judge(spec)[:2]
 
 
 def _tuned_peer(split: Split, budget: float, python: str) -> Row:
-    """Starting its interpreter for each trial is not counted."""
-    validation, spent = search.validation(split, "ranking", repeats=split.repeats), []
+    spent = []
+    with _peer_on(search.validation(split, "ranking", repeats=split.repeats), python) as judge:
 
-    def trial(spec: str) -> tuple[float, float]:
-        ndcg, *seconds = _judge_peer(spec, validation, python)
-        spent.append(sum(seconds))
-        return -ndcg, spent[-1]
+        def trial(spec: str) -> tuple[float, float]:
+            ndcg, *seconds = judge(spec)
+            spent.append(sum(seconds))
+            return -ndcg, spent[-1]
 
-    winner = search.best(search.SPACES["RecTools", "ranking"], trial, budget)
-    ndcg, fit, _ = _judge_peer(winner, split, python)
+        winner = search.best(search.SPACES["RecTools", "ranking"], trial, budget)
+    with _peer_on(split, python) as judge:
+        ndcg, fit, _ = judge(winner)
     return f"RecTools, best of {len(spent)}: {winner}", ndcg, sum(spent) + fit
 
 
-def _judge_peer(spec: str, split: Split, python: str) -> tuple[float, float, float]:
-    """nDCG, and the seconds to fit and to list. It gets every event of the training ratings."""
+@contextmanager
+def _peer_on(split: Split, python: str) -> Iterator[Callable[[str], tuple[float, float, float]]]:
+    """For a spec: nDCG, and the seconds to fit and to list. It gets every event of the ratings."""
     users, items, times = history(split.train)
     rated = split.train.find(users, items)[1] & ~np.isnan(times)
     _write("history.csv", user_id=users[rated], item_id=items[rated], datetime=times[rated])
     _write("users.csv", user_id=np.flatnonzero(split.counted & split.warm))
-    command = [python, "-m", "benchmarks.peers.rectools", spec, str(split.repeats)]
+    command = [python, "-m", "benchmarks.peers.rectools", str(split.repeats)]
     settings = os.environ | {"PYTHONPATH": str(ROOT)}
-    printed = subprocess.check_output(command, env=settings, text=True)
-    users, items, ranks = np.loadtxt(Path("lists.csv"), np.int32, delimiter=",", skiprows=1).T
-    unused: Any = None
-    judged = Judged.marking(Lists(users, items, unused, unused, ranks), split, LENGTH)
-    fit, listing = json.loads(printed.splitlines()[-1])
-    return judged.discounted_gain("binary")["ndcg"], fit, listing
+
+    def judge(spec: str) -> tuple[float, float, float]:
+        print(spec, file=peer.stdin, flush=True)
+        fit, listing = json.loads(next(line for line in peer.stdout or () if line[0] == "["))
+        users, items, ranks = np.loadtxt(Path("lists.csv"), np.int32, delimiter=",", skiprows=1).T
+        unused: Any = None
+        judged = Judged.marking(Lists(users, items, unused, unused, ranks), split, LENGTH)
+        return judged.discounted_gain("binary")["ndcg"], fit, listing
+
+    with Popen(command, stdin=PIPE, stdout=PIPE, env=settings, text=True) as peer:
+        yield judge
 
 
 def _write(file: str, **columns: Any) -> None:

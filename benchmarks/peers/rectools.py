@@ -1,4 +1,4 @@
-"""RecTools: `rectools SPEC REPEATS` trains on history.csv and lists for the users in users.csv.
+"""RecTools: `rectools REPEATS` fits each spec on stdin to history.csv, and lists for users.csv.
 
 It needs an older NumPy than recsql does, so it runs in an interpreter of its own.
 """
@@ -15,6 +15,7 @@ from implicit.nearest_neighbours import BM25Recommender
 from pytorch_lightning import Trainer, seed_everything
 from rectools import models
 from rectools.dataset import Dataset
+from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import LENGTH, parsed
 
@@ -45,7 +46,7 @@ def build(name: str, days: float, settings: dict[str, Any]) -> Any:
     return models.EASEModel(**settings)
 
 
-def main(spec: str, repeats: str) -> None:
+def run(spec: str, repeats: str) -> None:
     """What is older than the setting `days` counts a tenth."""
     seed_everything(0, verbose=False)
     name, settings = parsed(spec)
@@ -70,8 +71,11 @@ def main(spec: str, repeats: str) -> None:
     lists.sort_values(["user_id", "rank"])[["user_id", "item_id", "rank"]].to_csv(
         "lists.csv", index=False
     )
-    print(json.dumps(seconds))
+    print(json.dumps(seconds), flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    for line in sys.stdin:
+        # As implicit advises: its ALS runs threads of its own.
+        with threadpool_limits(1 if line.startswith("ALS") else None, "blas"):
+            run(line.strip(), sys.argv[1])
