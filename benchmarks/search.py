@@ -55,11 +55,19 @@ def validation(split: Split, goal: Goal, **options: Any) -> Split:
 
 
 def best(space: Space, trial: Callable[[str], tuple[float, float]], seconds: float) -> str:
-    """The spec with the least loss. A `trial` gives that and its seconds; the last may run over."""
+    """The spec with the least loss. A `trial` gives that and its seconds; the last may run over.
+
+    A trial that takes half of all the time is free, and ends its algorithm's if there are others.
+    """
     losses: dict[str, float] = {}
+    left, in_play = seconds, {*space}
     for spec in candidates(space):
+        if (name := spec.partition(":")[0]) not in in_play:
+            continue
         losses[spec], spent = trial(spec)
-        if (seconds := seconds - spent) <= 0:
+        if spent > seconds / 2 and len(in_play) > 1:
+            in_play.remove(name)
+        elif (left := left - spent) <= 0:
             break
     return min(losses, key=losses.__getitem__)
 

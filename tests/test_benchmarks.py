@@ -109,6 +109,17 @@ def test_a_peers_search_stops_with_its_budget_and_keeps_the_least_loss():
     assert tried[:2] == ["A", "B"] and [spec[:4] for spec in tried[2:]] == ["A:k=", "B:k="]
 
 
+def test_a_peers_slow_algorithm_is_tried_once_and_costs_the_others_nothing():
+    tried = []
+
+    def trial(spec):
+        tried.append(spec[0])
+        return 0, 100 if spec[0] == "A" else 10
+
+    search.best({"A": {"k": (1, 2, 3)}, "B": {"k": (1, 2, 3)}}, trial, seconds=25)
+    assert tried == ["A", "B", "B", "B"]
+
+
 def test_lists_are_judged_on_what_came_after_the_cut(tmp_path):
     # Before it, b is the most popular item that user 2 lacks, and they then take it.
     rows = "user,item,time\n1,a,2024-01-01\n1,b,2024-01-01\n2,a,2024-01-02\n2,b,2024-03-01\n"
