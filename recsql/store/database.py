@@ -20,7 +20,7 @@ from recsql.store.catalogue import TitleCache
 from recsql.store.transaction import Store
 
 OLDEST_SQLITE = (3, 37)
-PAGE_BYTES = 16384  # writes pairs an eighth faster than the usual 4,096
+PAGE_BYTES = 8192  # imports are slower with half of this, and single writes with twice
 READER_WAIT = 2  # seconds; writers wait too while the log waits for its readers
 # One rating changes a page of pairs for each of its user's items. These keep those pages, and
 # their journal, in memory, and merge the log after some 25 such writes, not 6.
