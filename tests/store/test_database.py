@@ -123,6 +123,7 @@ def test_a_full_disk_leaves_all_or_nothing(example, path, large):
 
 
 def test_ctrl_c_ends_a_long_statement(example):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         example.sql(f"{ENDLESS} SELECT count(*) FROM n")
