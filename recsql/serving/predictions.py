@@ -9,6 +9,7 @@ from recsql.rows import Prediction
 from recsql.store import ModelInfo, Store, Subject
 
 MANY_PAIRS = 5_000  # as many as SQL answers while the arrays load
+MANY_ITEMS = 40_000  # past this, they take longer to load in proportion
 ITEM_PAIRS_A_PAIR = 250  # that are computed in the time that SQL takes for one prediction
 
 
@@ -24,7 +25,7 @@ def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -
     }
     known = [(user, name) for user, name in pairs if user in users and name in items]
     known.sort(key=itemgetter(1))  # an item's pages are then read once
-    if len(known) >= _enough_for_arrays(store, usual):
+    if len(known) >= MANY_PAIRS and len(known) >= _enough_for_arrays(store, usual):
         from recsql.serving.all_users import AllUsers
 
         ids = [(user, items[name].id) for user, name in known]
@@ -43,11 +44,12 @@ def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -
 
 def _enough_for_arrays(store: Store, model: ModelInfo) -> float:
     """The arrays of a built-in model hold all its item pairs, at some 100 bytes each."""
+    size = store.ratings.size()
     if not model.reads_pairs:
-        return MANY_PAIRS
+        return MANY_PAIRS * size.items / MANY_ITEMS
     if not model.pairs_stored:
         return inf
-    return MANY_PAIRS + store.ratings.size().most_pairs / ITEM_PAIRS_A_PAIR
+    return MANY_PAIRS + size.most_pairs / ITEM_PAIRS_A_PAIR
 
 
 def _clipped(score: float | None, model: ModelInfo) -> float | None:
