@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
-from math import inf
 from operator import itemgetter
 
 from recsql.rows import Prediction
@@ -25,7 +24,7 @@ def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -
     }
     known = [(user, name) for user, name in pairs if user in users and name in items]
     known.sort(key=itemgetter(1))  # an item's pages are then read once
-    if len(known) >= MANY_PAIRS and len(known) >= _enough_for_arrays(store, usual):
+    if _arrays_pay(store, usual, len(known)):
         from recsql.serving.all_users import AllUsers
 
         ids = [(user, items[name].id) for user, name in known]
@@ -42,14 +41,14 @@ def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -
     return [found.get(pair) or Prediction(*pair, None) for pair in pairs]
 
 
-def _enough_for_arrays(store: Store, model: ModelInfo) -> float:
+def _arrays_pay(store: Store, model: ModelInfo, pairs: int) -> bool:
     """The arrays of a built-in model hold all its item pairs, at some 100 bytes each."""
+    if pairs < MANY_PAIRS or (model.reads_pairs and not model.pairs_stored):
+        return False
     size = store.ratings.size()
-    if not model.reads_pairs:
-        return MANY_PAIRS * size.items / MANY_ITEMS
-    if not model.pairs_stored:
-        return inf
-    return MANY_PAIRS + size.most_pairs / ITEM_PAIRS_A_PAIR
+    if model.reads_pairs:
+        return pairs >= MANY_PAIRS + size.most_pairs / ITEM_PAIRS_A_PAIR
+    return pairs >= MANY_PAIRS * size.items / MANY_ITEMS
 
 
 def _clipped(score: float | None, model: ModelInfo) -> float | None:
