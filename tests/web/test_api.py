@@ -108,7 +108,7 @@ def test_writes_are_in_the_file_when_they_are_acknowledged(http, client):
         ("events", {"user_id": 8}, {"user_id": None}, "neither a user nor an item"),
         ("events", {"user_id": 8}, {"item_id": "9.0"}, "bound as a float"),  # only SQL refuses it
         ("events", {"user_id": 8}, {"item": 1}, "item: There is no such key"),
-        ("items", {"item_id": 8, "title": "x"}, {"title": "\ud800"}, "title"),
+        ("items", {"item_id": 8, "title": "x"}, {"title": "\ud800"}, "a unicode string"),
         ("items", {"item_id": 8}, {"item_id": "x" * 1001}, "at most 1000 characters"),
     ],
 )
