@@ -22,6 +22,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _TURN = RLock()
+_KERNEL_FOLDERS = ("core", "selfjoin", "fitting", "algorithms", "evaluation")
 
 
 def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
@@ -29,7 +30,7 @@ def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
 
     Numba renews that code only when the function's own file changes, though it holds functions,
     constants and tuples from other files. Numba names its files after the function, so the name
-    is given a digest of the whole package.
+    is given a digest of all the folders that hold kernels.
     """
     from numba import config, njit
 
@@ -66,7 +67,8 @@ def _load_without_compiler(compiled: Any) -> None:
 @cache
 def _source_digest() -> str:
     """Of the contents, since installers and container images may give every file one fixed time."""
-    files = sorted(Path(__file__).parents[1].rglob("[!.]*.py"))
+    package = Path(__file__).parents[1]
+    files = sorted(file for name in _KERNEL_FOLDERS for file in (package / name).glob("[!.]*.py"))
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
 
 

@@ -22,7 +22,7 @@ def shifted(x):
 """
 LOOP = """
 from recsql.core.parallel import kernel
-from recsql.parts import SCALE, Pair, shifted
+from recsql.core.parts import SCALE, Pair, shifted
 
 @kernel
 def loop(pair):
@@ -45,12 +45,12 @@ with Recommender(sys.argv[1]) as recommender:
 def test_an_upgrade_of_what_a_kernel_uses_replaces_its_cached_code(tmp_path, cache_folder):
     package = tmp_path / "recsql"
     shutil.copytree(ROOT / "recsql", package, ignore=shutil.ignore_patterns("__pycache__"))
-    (package / "loop.py").write_text(LOOP)
+    (package / "core/loop.py").write_text(LOOP)
 
     def run_with(parts):
-        (package / "parts.py").write_text(parts)
-        os.utime(package / "parts.py", (1, 1))  # as in an image that is built reproducibly
-        command = [sys.executable, "-B", "-c", "import recsql.loop"]
+        (package / "core/parts.py").write_text(parts)
+        os.utime(package / "core/parts.py", (1, 1))  # as in an image that is built reproducibly
+        command = [sys.executable, "-B", "-c", "import recsql.core.loop"]
         settings = os.environ | {"NUMBA_CACHE_DIR": cache_folder}
         return subprocess.check_output(command, cwd=tmp_path, env=settings, text=True).strip()
 
