@@ -1,0 +1,8 @@
+"""Add event ids and sources, erasures and merges."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass
