@@ -1,5 +1,6 @@
 """Who may ask: programs with the key, browsers that have signed in, and no other web site."""
 
+import re
 from contextlib import suppress
 from hmac import compare_digest
 from ipaddress import ip_address
@@ -40,7 +41,11 @@ class Access:
                 403, "With no key, the Host must be localhost. For another, set RECSQL_API_KEY."
             )
         # Browsers name the origin of all but plain links and embedded things, and mark those.
-        foreign = headers.get("origin", f"://{host}").partition("://")[2] != host
+        origin = headers.get("origin", f"://{host}").partition("://")[2]
+        # A proxy may leave the port out of Host, as nginx's $host does. A page on another port
+        # would lack the key; with no key, the browser must say that the page is ours.
+        any_port = self._key or headers.get("sec-fetch-site") == "same-origin"
+        foreign = origin != host and not (any_port and re.sub(r":\d+$", "", origin) == host)
         embedded = headers.get("sec-fetch-dest") != "document"
         if foreign or (headers.get("sec-fetch-site") in ("cross-site", "same-site") and embedded):
             raise HTTPException(

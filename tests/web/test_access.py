@@ -6,6 +6,7 @@ from recsql.web.pages import PAGES
 KEY = "pässword 1"
 BEARER = {"authorization": f"Bearer {KEY}".encode()}
 EVENT = [{"user_id": 1}]
+SAME_ORIGIN = {"sec-fetch-site": "same-origin"}
 
 
 @pytest.fixture
@@ -72,6 +73,9 @@ def test_signing_in_leads_to_no_other_site(locked, then):
         ({"origin": "http://other.test"}, 403),
         ({"origin": "http://localhost:3000"}, 403),
         ({"origin": "null"}, 403),
+        ({"host": "localhost", "origin": "http://localhost:3000"}, 403),
+        ({"host": "localhost", "origin": "http://localhost:81", **SAME_ORIGIN}, 200),
+        ({"host": "localhost", "origin": "http://other.test:81", **SAME_ORIGIN}, 403),
         ({"sec-fetch-site": "cross-site", "sec-fetch-dest": "script"}, 403),
         ({"sec-fetch-site": "same-site", "sec-fetch-dest": "iframe"}, 403),
     ],
@@ -97,3 +101,17 @@ def test_with_a_key_any_host_will_do_but_no_other_origin(locked):
     assert (
         locked.get("/api/status", headers=proxied | {"origin": "https://x.test"}).status_code == 403
     )
+
+
+@pytest.mark.parametrize(
+    ("host", "origin", "status"),
+    [
+        ("shop.test", "https://shop.test:8443", 303),
+        ("[::1]", "http://[::1]:8080", 303),
+        ("shop.test", "https://other.test:8443", 403),
+        ("shop.test:8443", "https://shop.test:9000", 403),
+    ],
+)
+def test_signing_in_works_through_a_proxy_that_drops_the_port(locked, host, origin, status):
+    headers = {"host": host, "origin": origin}
+    assert locked.post("/sign-in", data={"key": KEY}, headers=headers).status_code == status
