@@ -102,8 +102,13 @@ class Recommender:
         self._database.close()
 
     def checkpoint(self) -> None:
-        """Copy committed writes from the log into the file, so that no later one stops to do it."""
+        """Copy committed writes from the WAL into the file, so that no later one stops to do it."""
         self._database.checkpoint()
+
+    def ping(self) -> None:
+        """Raise unless the file can be read. Like any call, it notices a replaced file."""
+        with self._database.reading():
+            pass
 
     # Ratings in and out
 

@@ -35,7 +35,7 @@ class LoadedModel:
             return array_lists.built_in(name, data, Scope(self._items.of_keys(np.array(sources))))
 
         self._model = store.arrays.load_model(model.key, None, self._items, built_in)
-        self._available: tuple[int, Mask | None] = -1, None
+        self._available: tuple[object, Mask | None] = None, None
         self._likeness: Scorer | None = None
 
     def ranking(self, store: Store, subject: Subject, wanted: Filter) -> Ranking:

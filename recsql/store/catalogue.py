@@ -51,13 +51,14 @@ class ItemRow(NamedTuple):
 class TitleCache:
     """The index of titles outlives transactions, since a large one takes a second to make."""
 
-    latest: tuple[int, TitleIndex] | None = None
+    latest: tuple[object, TitleIndex] | None = None
 
 
 @dataclass
 class Catalogue:
     _connection: Connection
     _cache: TitleCache
+    _generation: object  # differs once another file has taken the place of this one
 
     def add(self, titles: Mapping[str, str], tags: Sequence[tuple[str, str]]) -> None:
         """A new title replaces the old; tags add to those that are there."""
@@ -88,9 +89,14 @@ class Catalogue:
     def hidden(self) -> list[str]:
         return [*self._connection.scalars(select(hidden_items))]
 
-    def versions(self) -> tuple[int, int]:
-        """Numbers that change with the titles or tags, and with the hidden items."""
-        return quick.run(self._connection, _VERSIONS).fetchone()
+    def versions(self) -> tuple[object, object]:
+        """Cache keys: one changes with the titles or tags, and one with the hidden items.
+
+        A restore winds the file's counters back, but it always raises SQLite's schema version.
+        """
+        described, hidden = quick.run(self._connection, _VERSIONS).fetchone()
+        file = self._generation, quick.run(self._connection, "PRAGMA schema_version").fetchone()
+        return (file, described), (file, hidden)
 
     def unknown(self, ids: Iterable[str]) -> list[str]:
         """Those that are no item's id."""

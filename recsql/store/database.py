@@ -3,7 +3,6 @@
 import os
 import sqlite3
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -18,13 +17,21 @@ from recsql.remedies import call, option
 from recsql.store import definitions, failures, migrate, quick, statistics
 from recsql.store.catalogue import TitleCache
 from recsql.store.transaction import Store
+from recsql.store.wal import LARGEST_WAL, Wal, attempts
 
 OLDEST_SQLITE = (3, 37)
 PAGE_BYTES = 8192  # imports are slower with half of this, and single writes with twice
-READER_WAIT = 2  # seconds; writers wait too while the log waits for its readers
+READER_WAIT = 2  # seconds that emptying the WAL waits for its readers; writers wait meanwhile
+_SETTINGS = (
+    "secure_delete = ON",  # what is forgotten leaves no trace
+    f"threads = {min(os.cpu_count() or 1, 4)}",  # for large sorts
+    "synchronous = FULL",  # a commit is on disk when it returns; some builds default to less
+    "wal_autocheckpoint = 0",  # see `Wal`
+    f"journal_size_limit = {LARGEST_WAL}",  # so that a larger WAL is one that needs a checkpoint
+)
 # One rating changes a page of pairs for each of its user's items. These keep those pages, and
-# their journal, in memory, and merge the log after some 25 such writes, not 6.
-_FOR_FEW_ROWS = ("temp_store = MEMORY", "cache_size = -32768", "wal_autocheckpoint = 4000")
+# their journal, in memory.
+_FOR_FEW_ROWS = ("temp_store = MEMORY", "cache_size = -32768")
 
 
 class Database:
@@ -42,8 +49,11 @@ class Database:
         self.path = path
         self._file = path.expanduser().resolve()
         self._timeout = timeout
-        self._ready = self._wrote = self._log_holds_erased = False
+        self._wal: Wal | None = None  # set while the file is open
+        self._generation = object()  # a new one for each opening, to key caches by
+        self._wrote = self._wal_holds_erased = self._replaced = False
         self._opening = threading.Lock()
+        self._write_lock = threading.Lock()  # this process's writes and checkpoints take turns
         self._titles = TitleCache()
         self._engine, self._engine_for_few = (
             create_engine("sqlite://", creator=partial(self._connect, *settings), **self._POOL)
@@ -52,7 +62,7 @@ class Database:
 
     def is_made(self) -> bool:
         """Whether the file is there and has its tables."""
-        return self._ready or self._version(create=True)[0] is not None
+        return bool(self._wal) or self._version(create=True)[0] is not None
 
     def require_writable(self) -> None:
         """For a long job to call before it starts."""
@@ -60,10 +70,13 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Store]:
         """A transaction that sees one state of the database, whatever others write meanwhile."""
-        self._prepare(create=False)
-        with self._transaction("BEGIN") as connection:
-            yield Store(connection, self._titles)
-        self._clear_log_of_erased(wait=0)
+        wal, _ = self._prepare(create=False)
+        with self._snapshot() as store:
+            yield store
+        if self._wal_holds_erased:
+            with self._turn(0) as taken:
+                if taken:
+                    self._clear_erased(wal, wait=0)
 
     @contextmanager
     def writing(
@@ -72,58 +85,100 @@ class Database:
         """A transaction that takes the write lock before it reads, so that it misses no write.
 
         It waits `patience` seconds for the lock, if that is longer than usual. What an `erasing`
-        one deletes is cleared out of the write-ahead log too. One of a `few` rows is quicker.
+        one deletes is cleared out of the WAL too. One of a `few` rows is quicker.
         """
         self.require_writable()
-        # A new file has nothing for others to read yet, and without the write-ahead log its first
-        # import is written once, not twice.
-        new = self._prepare(create)
+        # A new file has nothing for others to read yet, and without a WAL its first import is
+        # written once, not twice.
+        wal, new = self._prepare(create)
+        generation = self._generation
         self._delete_statistics()
-        self._wrote = True
-        try:
-            with self._transaction(None, few) as connection:
-                _run_when_free(connection, "BEGIN IMMEDIATE", patience)
-                yield Store(connection, self._titles)
-        finally:
-            if new:
-                with suppress(RecsqlError):  # whoever opens the file next does it
-                    self._use_write_ahead_log()
-        self._log_holds_erased |= erasing
-        self._clear_log_of_erased(wait=READER_WAIT * erasing)
+        with self._turn(max(self._timeout, patience)) as taken:
+            if not taken:
+                raise failures.locked(self.path, self._timeout)
+            self._wrote = True
+            try:
+                with self._transaction(None, few) as connection:
+                    _run_when_free(connection, "BEGIN IMMEDIATE", patience)
+                    yield Store(connection, self._titles, generation)
+                    if wal.file_is_replaced():
+                        raise BusyError(
+                            f"{self.path} was replaced during this write. Nothing was changed. "
+                            "Try again."
+                        )
+            finally:
+                if new:
+                    with suppress(RecsqlError, sqlite3.Error):  # whoever opens it next does it
+                        self._use_wal()
+                        wal.attach()
+            self._wal_holds_erased |= erasing
+            self._clear_erased(wal, wait=READER_WAIT * erasing)
+            if wal.is_large():
+                _try_checkpoint(wal)
 
     def checkpoint(self) -> None:
-        """It waits for nobody. If it fails nothing is lost, and `close` tells why."""
-        if self._wrote:
-            with suppress(RecsqlError), self._transaction(None) as connection:
-                quick.run(connection, "PRAGMA wal_checkpoint(PASSIVE)").close()
+        """It waits for nobody, and does nothing while anyone writes."""
+        with self._turn(0) as taken:
+            if taken and self._wrote and self._wal:
+                _try_checkpoint(self._wal)
 
     def close(self) -> None:
-        """Move the write-ahead log into the file, even if other programs keep it open."""
+        """Move the WAL into the file, even if other programs keep it open."""
+        with self._opening:
+            self._release_if_replaced()
+            with self._turn(READER_WAIT) as taken:
+                try:
+                    if taken and self._wrote and self._wal:
+                        self._empty_wal(self._wal, READER_WAIT)
+                finally:
+                    self._replaced = False
+                    self._release()
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[Store]:
+        generation = self._generation
+        with self._transaction("BEGIN") as connection:
+            yield Store(connection, self._titles, generation)
+
+    @contextmanager
+    def _turn(self, wait: float) -> Iterator[bool]:
+        """Holds this process's write lock, if it is free within `wait` seconds."""
+        taken = self._write_lock.acquire(timeout=min(wait, threading.TIMEOUT_MAX))
         try:
-            if self._wrote:
-                self._wrote = False
-                self._merge_log(READER_WAIT)
+            yield taken
         finally:
-            self._disconnect()
+            if taken:
+                self._write_lock.release()
+
+    def _release_if_replaced(self) -> None:
+        """Open connections would go on using the old file, and whatever they wrote be lost."""
+        if self._wal and self._wal.file_is_replaced():
+            with self._turn(READER_WAIT):  # a write that takes longer will not be committed
+                self._wal.detach(READER_WAIT)
+                self._release()
+            self._replaced = True
+
+    def _release(self) -> None:
+        self._disconnect()
+        if self._wal:
+            self._wal.close()
+        self._wal, self._wrote = None, False
 
     def _disconnect(self) -> None:
         self._engine.dispose()
         self._engine_for_few.dispose()
 
-    def _clear_log_of_erased(self, wait: float) -> None:
+    def _clear_erased(self, wal: Wal, wait: float) -> None:
         """A reader can prevent it, so each later transaction tries again."""
-        if self._log_holds_erased:
-            self._log_holds_erased = False
-            self._log_holds_erased |= not self._merge_log(wait)
+        if self._wal_holds_erased and wal is self._wal:
+            self._wal_holds_erased = False
+            self._wal_holds_erased = not self._empty_wal(wal, wait)
 
-    def _merge_log(self, wait: float) -> bool:
-        """Whether the log is now empty. If a reader kept it, it is still safe beside the file."""
+    def _empty_wal(self, wal: Wal, wait: float) -> bool:
+        """Whether the WAL is now empty. If a reader kept it, it is still safe beside the file."""
         try:
-            with self._transaction(None) as connection, self._waiting(connection, wait):
-                connection.exec_driver_sql("PRAGMA schema_version").all()  # a read opens the log
-                merge = partial(connection.exec_driver_sql, "PRAGMA wal_checkpoint(TRUNCATE)")
-                # SQLite waits for readers and writers by itself, but not for another checkpoint.
-                return any(not merge().scalar() for _ in _attempts(wait))
+            with self._explained():
+                return wal.empty(wait)
         except ResourceError as error:
             raise ResourceError(
                 f"{self.path}: the disk is full or failing. What was saved is safe, but partly in "
@@ -147,22 +202,25 @@ class Database:
         connection = sqlite3.connect(
             self._uri(), self._timeout, uri=True, isolation_level=None, check_same_thread=False
         )
-        connection.execute("PRAGMA secure_delete = ON")  # what is forgotten leaves no trace
-        connection.execute(f"PRAGMA threads = {min(os.cpu_count() or 1, 4)}")  # for large sorts
-        for setting in settings:
+        for setting in (*_SETTINGS, *settings):
             connection.execute(f"PRAGMA {setting}")
         failures.watch_over(connection)
         return connection
 
     @contextmanager
     def _transaction(self, begin: str | None, few: bool = False) -> Iterator[Connection]:
+        engine = self._engine_for_few if few else self._engine
+        with self._explained(), engine.connect() as connection:
+            if begin:
+                connection.begin()
+                quick.run(connection, begin)
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with (self._engine_for_few if few else self._engine).connect() as connection:
-                if begin:
-                    connection.begin()
-                    quick.run(connection, begin)
-                yield connection
-                connection.commit()
+            yield
         except (DBAPIError, sqlite3.Error) as error:
             cause = getattr(error, "orig", error)
             if failures.code_of(cause) == sqlite3.SQLITE_INTERRUPT:
@@ -172,19 +230,30 @@ class Database:
         except UnicodeEncodeError as error:
             raise InputError(f"{error.object!r} is not valid text. Give it as UTF-8.") from error
 
-    def _prepare(self, create: bool) -> bool:
-        """Make the file ready for use. Returns whether it was created just now."""
+    def _prepare(self, create: bool) -> tuple[Wal, bool]:
+        """Open the file now at the path. Returns its WAL, and whether it was created just now."""
         with self._opening:
-            if self._ready:
-                return False
-            revision, current = self._version(create)
+            self._release_if_replaced()
+            if self._wal:
+                return self._wal, False
+            try:
+                return self._open(create)
+            except BaseException:
+                self._release()  # by the next attempt there may be another file
+                raise
+
+    def _open(self, create: bool) -> tuple[Wal, bool]:
+        revision, current = self._version(create)
+        if revision is not None:
+            self._use_wal()  # a backup made by VACUUM INTO has it off
+        if not current:
+            self._upgrade()
+        self._delete_statistics()
+        with self._explained():
+            self._wal, self._generation = Wal(self._file), object()
             if revision is not None:
-                self._use_write_ahead_log()  # a backup made by VACUUM INTO has it off
-            if not current:
-                self._upgrade()
-            self._delete_statistics()
-            self._ready = True
-            return revision is None
+                self._wal.attach()
+        return self._wal, revision is None
 
     def _version(self, create: bool) -> tuple[str | None, bool]:
         """The file's format, if it has one yet, and whether its tables and views are today's."""
@@ -193,6 +262,10 @@ class Database:
             with self._transaction("BEGIN") as connection:
                 revision = migrate.revision(connection, self.path)
                 current = revision == migrate.head() and definitions.are_current(connection)
+        if revision is None and self._replaced:  # an empty one would be in the way of the next
+            raise ResourceError(
+                f"{self.path} was moved or deleted while in use. Put a recsql database there."
+            )
         if revision is None and not create:
             raise NotFoundError(
                 f"There is no database at {self.path}. Create one with "
@@ -221,14 +294,14 @@ class Database:
             statistics.delete(connection)
         self._disconnect()  # that connection would go on using them
 
-    def _use_write_ahead_log(self) -> None:
+    def _use_wal(self) -> None:
         """Let readers go on during a write. SQLite does not always wait for this lock by itself."""
         with self._transaction(None) as connection:
             _run_when_free(connection, "PRAGMA journal_mode = WAL", self._timeout)
 
 
 def _run_when_free(connection: Connection, statement: str, seconds: float) -> None:
-    for last in _attempts(seconds):
+    for last in attempts(seconds):
         try:
             connection.exec_driver_sql(statement).close()
             return
@@ -237,10 +310,6 @@ def _run_when_free(connection: Connection, statement: str, seconds: float) -> No
                 raise
 
 
-def _attempts(seconds: float) -> Iterator[bool]:
-    """Paces attempts for so long, and tells each whether it is the last."""
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        yield False
-        time.sleep(0.01)
-    yield True
+def _try_checkpoint(wal: Wal) -> None:
+    with suppress(sqlite3.Error):  # nothing is lost, and `close` will tell the cause
+        wal.checkpoint()

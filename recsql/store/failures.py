@@ -50,13 +50,17 @@ def read_only(path: Path) -> ResourceError:
     )
 
 
+def locked(path: Path, timeout: float) -> BusyError:
+    return BusyError(
+        f"{path} is locked: another program has been writing to it for {timeout:g} s. "
+        f"Try again when it ends, or raise {option('timeout')}."
+    )
+
+
 def told(error: BaseException | None, path: Path, timeout: float) -> RecsqlError:
     match code_of(error):
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-            return BusyError(
-                f"{path} is locked: another program has been writing to it for {timeout:g} s. "
-                f"Try again when it ends, or raise {option('timeout')}."
-            )
+            return locked(path, timeout)
         case sqlite3.SQLITE_READONLY:
             return read_only(path)
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:

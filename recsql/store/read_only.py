@@ -13,6 +13,7 @@ from recsql.errors import BusyError
 from recsql.store import failures
 from recsql.store.database import Database
 from recsql.store.transaction import Store
+from recsql.store.wal import inode
 
 
 def open_database(path: Path, timeout: float) -> Database:
@@ -29,6 +30,7 @@ class ReadOnlyDatabase(Database):
     """
 
     _POOL: ClassVar[dict[str, Any]] = {"poolclass": NullPool}  # each read looks for the locks anew
+    _current = False  # whether the file is of this version
     _copy: tuple[object, Database, TemporaryDirectory[str]] | None = None
 
     def require_writable(self) -> None:
@@ -37,8 +39,11 @@ class ReadOnlyDatabase(Database):
     @contextmanager
     def reading(self) -> Iterator[Store]:
         with self._opening:
-            self._ready = self._ready or self._version(create=False)[1]
-            reading = super().reading() if self._ready else self._upgraded_copy().reading()
+            # A file that nobody has open can be overwritten, or its inode used again.
+            generation = inode(self._file), None if self._stamp("-wal") else self._stamp("")
+            if generation != self._generation or not self._current:
+                self._current, self._generation = self._version(create=False)[1], generation
+            reading = self._snapshot() if self._current else self._upgraded_copy().reading()
         with reading as store:
             yield store
 
@@ -49,7 +54,7 @@ class ReadOnlyDatabase(Database):
 
     def _upgraded_copy(self) -> Database:
         """A file of an older version is read through a private copy, renewed when it changes."""
-        stamps = self._stamp(""), self._stamp("-wal")
+        stamps = inode(self._file), self._stamp(""), self._stamp("-wal")
         if not self._copy or self._copy[0] != stamps:
             folder = TemporaryDirectory(prefix="recsql-")
             file = Path(folder.name, self._file.name)
@@ -57,9 +62,6 @@ class ReadOnlyDatabase(Database):
                 connection.exec_driver_sql("VACUUM INTO ?", (str(file),))
             self._copy = stamps, Database(file, self._timeout), folder
         return self._copy[1]
-
-    def _prepare(self, create: bool) -> bool:
-        return False
 
     def _uri(self) -> str:
         in_use = self._stamp("-wal") or self._stamp("-journal")

@@ -23,11 +23,11 @@ if TYPE_CHECKING:
 class Store:
     """The parts that need NumPy load on first use, so that a list or a rating starts quickly."""
 
-    def __init__(self, connection: Connection, titles: TitleCache) -> None:
+    def __init__(self, connection: Connection, titles: TitleCache, generation: object) -> None:
         self._connection = connection
         self.ratings = RatingTable(connection)
         self.events = EventTable(connection)
-        self.catalogue = Catalogue(connection, titles)
+        self.catalogue = Catalogue(connection, titles, generation)
         self.models = Models(connection)
         self.scores = Scores(connection)
         self.experiments = Experiments(connection)

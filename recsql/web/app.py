@@ -6,7 +6,7 @@ from fastapi import FastAPI, Response, Security
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from recsql import Recommender
+from recsql import Recommender, RecsqlError, ResourceError
 from recsql.web import api, failures, pages, sign_in
 from recsql.web.access import Access
 from recsql.web.calls import confined
@@ -37,8 +37,12 @@ def application(recommender: Recommender, key: str | None = None) -> FastAPI:
         app.include_router(sign_in.routes(access), include_in_schema=False)
 
     @app.get("/healthz")
-    async def healthz() -> dict[str, bool]:
-        """Whether the server is up. It needs no key, and does not read the file."""
+    def healthz() -> dict[str, bool]:
+        """Whether the server is up and has its file. It needs no key."""
+        try:
+            recommender.ping()
+        except RecsqlError as error:  # its message is for those who have the key
+            raise ResourceError("The file cannot be read. /api/status tells why.") from error
         return {"ok": True}
 
     @app.get("/metrics", response_class=Response, dependencies=bearer)

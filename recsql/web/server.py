@@ -13,10 +13,12 @@ from contextlib import contextmanager, suppress
 
 import uvicorn
 
-from recsql import InputError, NotFoundError, Recommender, ResourceError
+from recsql import InputError, NotFoundError, Recommender, RecsqlError, ResourceError
 from recsql.remedies import option
 from recsql.web.access import is_loopback
 from recsql.web.app import application
+
+WATCH_SECONDS = 0.1
 
 
 @contextmanager
@@ -36,6 +38,9 @@ def listening(host: str, port: int, key: str | None) -> Iterator[socket.socket]:
             f"Choose another with {option('host')} or {option('port')}."
         ) from error
     with listener:
+        # Connections inherit this. Without it, a response's body waits 40 ms for the client to
+        # acknowledge its headers, since asyncio sets it only on listeners of its own making.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         yield listener
 
 
@@ -65,8 +70,27 @@ def serve(recommender: Recommender, key: str | None, listener: socket.socket) ->
     gc.freeze()  # or each full collection would hold up requests while it walks the libraries
     # Uvicorn raises the signal again when it has stopped, and the file is still to be closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
+    with _watching(recommender), suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def _watching(recommender: Recommender) -> Iterator[None]:
+    """Notice a replaced file even while idle: until then, other programs find the old one's WAL."""
+    stopped = threading.Event()
+
+    def watch() -> None:
+        while not stopped.wait(WATCH_SECONDS):
+            with suppress(RecsqlError):  # requests will tell of it
+                recommender.ping()
+
+    thread = threading.Thread(target=watch)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        thread.join()
 
 
 @contextmanager

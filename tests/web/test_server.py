@@ -13,6 +13,7 @@ import httpx
 import pytest
 
 from recsql import Recommender
+from recsql.web import server
 from tests.checks import needs
 
 
@@ -28,6 +29,35 @@ def test_a_port_in_use_and_a_period_with_no_unit_are_told(run):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port" in run("serve", "--port", taken.getsockname()[1], code=1).stderr
     assert "such as 90s" in run("serve", "--refresh-every", "5", code=2).stderr
+
+
+def test_connections_send_small_packets_at_once():
+    with (
+        server.listening("127.0.0.1", 0, None) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_an_idle_server_lets_go_of_a_replaced_file_and_is_unhealthy_without_one(serve, path):
+    http, new = serve(), path.with_name("new.db")
+    row = {"user_id": 1, "item_id": 2, "rating": 3}
+    with Recommender(new) as other:
+        other.rate("new", 2, 5)
+    assert http.post("/api/ratings", json=[row]).is_success
+    path.unlink()
+    deadline = time.monotonic() + 60
+    while path.with_name("recsql.db-shm").exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    refused = http.get("/healthz"), http.post("/api/ratings", json=[row])
+    assert [each.status_code for each in refused] == [503, 503]
+    assert path.name not in refused[0].text and not path.exists()
+    new.rename(path)
+    assert http.get("/healthz").is_success and http.post("/api/ratings", json=[row]).is_success
+    with Recommender(path) as after:
+        assert ({row.user_id for row in after.export()}, after.check()) == ({"1", "new"}, [])
 
 
 def test_it_creates_a_missing_file_and_leaves_it_whole_when_told_to_stop(serve, path):
