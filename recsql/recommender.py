@@ -459,6 +459,7 @@ class Recommender:
                 if damage := store.inspection.damage():
                     return [f"The file is damaged ({damage}). Restore a backup."]
                 fault = store.events.check() or store.pairs.check(self._progress)
+                fault = fault or store.trend.check()
         except DamagedError as error:
             return [str(error)]
         return [f"{fault} Run {call('rebuild')}."] if fault else []
@@ -478,7 +479,8 @@ class Recommender:
         chosen = Engine(engine, master, None if scratch is None else Path(scratch))
         with self._database.writing() as store:
             store.pairs.set_limit(max_pairs)
-            done = store.pairs.rebuild(chosen, self._progress)
+            with store.trend.rebuilding():
+                done = store.pairs.rebuild(chosen, self._progress)
         return replaced(done, notes=stand_in_for_pairs(self._database, self._progress))
 
     def _titles(self) -> dict[str, str]:

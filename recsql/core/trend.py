@@ -1,21 +1,26 @@
 """What counts as activity, when "now" is, and how much of each item's activity is recent.
 
-SQL has the same definitions, so they use only arithmetic and what an index on the time can find.
+The triggers in `sql/` keep the same counts, and `store/trend.py` describes their tables. Days are
+numbered from 1970, in UTC.
 """
 
+from dataclasses import dataclass
 from time import time
 from typing import NamedTuple
 
 import numpy as np
 
 from recsql.core.dataset import Dataset
-from recsql.core.ratings import Floats, Indices, Ratings
+from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 
 DAY = 86_400.0
 HALF_LIFE = 7.0  # days; a shorter one follows the days of the week
-HALVINGS = 5  # anything older is not recent, which bounds the rows that SQL reads
-_MOST_STRAYS, _ROWS_A_STRAY = 9, 20
+HALVINGS = 5  # anything older is not recent
+_LONGEST_PAUSE = 7  # days from one busy day to the next; any more is an idle gap
+_USUAL_DAYS = 28  # a day's people are compared with the mean of this many active days before it
+_MOST_PEOPLE = 20  # that one day adds to that mean, so that a peak does not make the rest idle
 _ENOUGH_RECENT = 1000.0
+_ANONYMOUS = -1  # the person who stands for every guest with no basket
 
 
 class Activity(NamedTuple):
@@ -28,11 +33,17 @@ class Activity(NamedTuple):
 
 def activity(ratings: Ratings) -> Activity:
     """The events of positive worth and, unless they are those events' totals, the ratings."""
+    return _activity(ratings, by_basket=False)
+
+
+def _activity(ratings: Ratings, by_basket: bool) -> Activity:
+    """With `by_basket`, each guest's basket counts as a user, with a number from -2 down."""
     rated = Activity(ratings.users, ratings.items, ratings.stamps)
     if not isinstance(ratings, Dataset):
         return rated
     log, positive = ratings.log, ratings.log.worth > 0
-    logged = Activity(log.users[positive], log.items[positive], log.times[positive])
+    users = np.where(log.users < 0, -2 - log.baskets, log.users) if by_basket else log.users
+    logged = Activity(users[positive], log.items[positive], log.times[positive])
     if ratings.totalled:
         return logged
     return Activity(
@@ -43,39 +54,113 @@ def activity(ratings: Ratings) -> Activity:
 
 
 def horizon() -> float:
-    """A later time than this is a mistake. The extra day allows for time zones."""
-    return time() + DAY
+    """The end of tomorrow. That allows for time zones, and any time from then on is a mistake."""
+    return (time() // DAY + 2) * DAY
+
+
+def _dated(ratings: Ratings) -> Activity:
+    """The activity from 1970 to the horizon, by person."""
+    people, items, times = _activity(ratings, by_basket=True)
+    kept = (times >= 0) & (times < horizon())
+    return Activity(people[kept], items[kept], times[kept])
+
+
+def _days(times: Floats) -> Offsets:
+    return times.astype(np.int64) // int(DAY)
+
+
+def once_a_day(rows: Activity) -> Mask:
+    """Marks the first row of each user for an item in a day, and every row of user -1.
+
+    Rows with no time count as one day.
+    """
+    days = _days(np.nan_to_num(rows.times, nan=-DAY).clip(-DAY, horizon()))
+    order = np.lexsort((rows.times, rows.users.astype(np.int64) << 32 | rows.items))
+    first = np.ones(len(order), bool)
+    changes = [np.diff(column[order]) != 0 for column in (rows.users, rows.items, days)]
+    first[order[1:]] = np.logical_or.reduce(changes)
+    return first | (rows.users == _ANONYMOUS)
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Time that passes only while people come, so that a stray order or a closure ages nothing.
+
+    A day is busy if it had at least half the usual number of people, unless it is the last one and
+    had a single person after an idle week. The clock stops at the latest busy day, and skips the
+    days between two busy days that are over a week apart.
+    """
+
+    now: float  # the time of the latest activity on the latest busy day
+    gap_starts: Floats  # of the skipped periods, in order
+    gap_lengths: Floats
+
+    def reading(self, times: Floats) -> Floats:
+        """The clock at these times: each of them, less all that was skipped before it."""
+        starts, lengths = np.append(-np.inf, self.gap_starts), np.append(0, self.gap_lengths)
+        gap = np.searchsorted(starts, times, side="right") - 1
+        skipped_earlier = (np.cumsum(lengths) - lengths)[gap]
+        return times - skipped_earlier - np.minimum(times - starts[gap], lengths[gap])
+
+    def times_ago(self, seconds: Floats) -> Floats:
+        """The times that are this long before now, by this clock."""
+        readings = self.reading(np.array([self.now])) - seconds
+        gaps_before = np.searchsorted(self.reading(self.gap_starts), readings)
+        return readings + np.append(0, np.cumsum(self.gap_lengths))[gaps_before]
+
+
+def clock(ratings: Ratings) -> Clock | None:
+    """None if the activity has no times."""
+    return _clock(_dated(ratings))
 
 
 def now(ratings: Ratings) -> float | None:
-    """The latest time in the activity, but for a few that may be strays. None if it has no times.
-
-    Of the n times up to the horizon, it is the k-th latest, with k = min(10, 1 + n // 20).
-    """
-    return _latest(activity(ratings).times)
+    """The time of the latest activity on the latest busy day. None if the activity has no times."""
+    found = clock(ratings)
+    return None if found is None else found.now
 
 
-def _latest(times: Floats) -> float | None:
-    times = times[times <= horizon()]
-    if not len(times):
+def _clock(rows: Activity) -> Clock | None:
+    if not len(rows.times):
         return None
-    k = 1 + min(_MOST_STRAYS, len(times) // _ROWS_A_STRAY)
-    return float(np.partition(times, -k)[-k])
+    days = _days(rows.times)
+    visits = np.sort(days << 32 | rows.users.view(np.uint32))
+    people = np.bincount(visits[np.diff(visits, prepend=-1) != 0] >> 32)
+    active = np.flatnonzero(people)
+    sums = np.append(0, np.cumsum(np.minimum(people[active], _MOST_PEOPLE)))
+    last = np.arange(len(active))
+    first = np.maximum(last - _USUAL_DAYS, 0)
+    busy = active[2 * people[active] * (last - first) >= sums[last] - sums[first]]
+    if people[-1] == 1 and len(active) > 1 and active[-1] - active[-2] > _LONGEST_PAUSE:
+        busy = busy[busy < active[-1]]  # even where one person a day is usual
+    steps = np.diff(busy)
+    idle = steps > _LONGEST_PAUSE
+    latest = float(rows.times[days == busy[-1]].max())
+    return Clock(latest, (busy[:-1][idle] + 1) * DAY, (steps[idle] - 1) * DAY)
 
 
 def recent(ratings: Ratings, half_life: float = HALF_LIFE) -> Floats:
-    """Each item's activity, in which a row that is h + f half-lives old counts (1 - f/2) / 2**h.
+    """Each item's people, of whom one that came h + f half-lives ago counts (1 - f/2) / 2**h.
 
-    h is whole and f a fraction: a straight line from each halving to the next. A row after now
-    counts 1. One with no time, past the horizon or `HALVINGS` half-lives old counts nothing.
+    A user, or a guest's basket, counts once for an item in a day. h is whole and f a fraction: a
+    straight line from each halving to the next. Ages are whole days by the `Clock`, or sevenths of
+    a half-life that is under a week. What came after now counts 1. What has no time, is past the
+    horizon or is `HALVINGS` half-lives old counts nothing.
     """
-    _, items, times = activity(ratings)
-    if (latest := _latest(times)) is None:
+    rows = _dated(ratings)
+    if (found := _clock(rows)) is None:
         return np.zeros(ratings.n_items)
-    counted = (times > latest - HALVINGS * half_life * DAY) & (times <= horizon())
-    halvings, fraction = np.divmod(np.maximum(latest - times[counted], 0) / (half_life * DAY), 1)
-    weights = (1 - fraction / 2) / 2**halvings
-    return np.bincount(items[counted], weights, ratings.n_items).astype(float)
+    (oldest,) = found.times_ago(np.array([(HALVINGS * half_life + 2) * DAY]))
+    window = rows.times >= oldest // DAY * DAY
+    rows = Activity(*(column[window] for column in rows))
+    counted = once_a_day(rows)
+    tick = min(half_life / HALF_LIFE, 1)  # days
+    ticks = found.reading(np.append(rows.times[counted], found.now)) // (tick * DAY)
+    halvings, fraction = np.divmod(
+        np.maximum(ticks[-1] - ticks[:-1], 0) / max(half_life, HALF_LIFE), 1
+    )
+    weights = (1 - fraction / 2) * 0.5**halvings * (halvings < HALVINGS)
+    return np.bincount(rows.items[counted], weights, ratings.n_items).astype(float)
 
 
 def lift(ratings: Ratings, half_life: float = HALF_LIFE) -> Floats:

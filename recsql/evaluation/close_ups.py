@@ -18,7 +18,7 @@ def weeks(judged: Judged) -> tuple[Week, ...]:
     split = judged.split
     users, items, times = activity(split.test)
     places, counted = split.relevant.find(users, items)
-    counted &= times <= horizon()
+    counted &= times < horizon()
     if split.cut is None or not counted.any():
         return ()
     places, ages = places[counted], times[counted] - split.cut

@@ -9,7 +9,7 @@ import numpy as np
 from recsql.core.dataset import Dataset
 from recsql.core.ratings import Floats
 from recsql.core.shapes import Factors, Fading, ItemWeights, Sequences, UserWeights
-from recsql.core.trend import DAY, HALF_LIFE, lift, now
+from recsql.core.trend import DAY, HALF_LIFE, clock, lift
 from recsql.errors import InputError
 from recsql.fitting.fold_in import refolded
 from recsql.fitting.settings import Bounds, Days
@@ -23,12 +23,12 @@ _HALVINGS = 10  # any fainter, and a long-idle user's scores would tie at nine p
 
 
 def fading_of(ratings: Dataset, half_life: float | None) -> Fading | None:
-    """Steps that halve a weight for every `half_life` days before now. None without times."""
-    if half_life is None or (latest := now(ratings)) is None:
+    """Steps that halve a weight for every `half_life` days of the `Clock`. None without times."""
+    if half_life is None or (found := clock(ratings)) is None:
         return None
     halvings = np.arange(_HALVINGS * _STEPS_A_HALVING, -1, -1) / _STEPS_A_HALVING
     oldest = (halvings[1:] + 0.5 / _STEPS_A_HALVING) * half_life * DAY  # ages round to a step
-    return Fading(np.append(-np.inf, latest - oldest), 0.5**halvings)
+    return Fading(np.append(-np.inf, found.times_ago(oldest)), 0.5**halvings)
 
 
 @dataclass(frozen=True, kw_only=True)

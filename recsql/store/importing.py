@@ -22,7 +22,17 @@ from recsql.remedies import option
 from recsql.resources import sql
 from recsql.rows import ImportSummary
 from recsql.selfjoin import Triples
-from recsql.store import batch, bulk, catalogue, definitions, derived, importing_log, keys, packing
+from recsql.store import (
+    batch,
+    bulk,
+    catalogue,
+    definitions,
+    derived,
+    importing_log,
+    keys,
+    packing,
+    trend,
+)
 from recsql.store.events import EventTable
 from recsql.store.pairs import PairTable
 from recsql.store.schema import item_keys, keyed_ratings, totals, user_keys
@@ -78,9 +88,11 @@ class Importer:
                 rated_at=times,
             )
             changes.judge(replace)
-            fates = changes.write(progress, new_limit=max_pairs is not None)
+            with trend.writing_ratings(connection, len(users) + replace * before.ratings):
+                fates = changes.write(progress, new_limit=max_pairs is not None)
         else:
-            fates = self._write_first(users, items, read.values, times, progress)
+            with trend.writing_ratings(connection, len(users)):
+                fates = self._write_first(users, items, read.values, times, progress)
         return _summary(fates, repeated=read.repeated, skipped=read.skipped, notes=notes)
 
     def add_log(
@@ -97,15 +109,17 @@ class Importer:
         self._prepare(len(read.times) * (EVENT_BYTES + id_bytes), max_pairs)
         progress("Writing events", 0, 0)
         read = replaced(read, times=in_seconds(read.times))
-        with log.held():
+        with log.held(), trend.suspended(connection) as changed:
             log.set_weights(weights)
             amounts, weighed = importing_log.weighed(connection, read)
             log.start_totalling()
             if replace:
                 log.empty()
+                changed.add_all()
             first = not connection.scalar(select(totals.c.ratings)) and log.is_empty()
             items = self._keys(item_keys, read.items.texts)
             new = importing_log.add_events(connection, read, amounts, stale=not first)
+            changed.add_times(read.times[new])
             if first:
                 fates = self._total_first(read, weighed.select(new), items, progress)
             else:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from recsql.errors import InputError
 from recsql.remedies import call, option
 from recsql.resources import MIGRATIONS
+from recsql.store import definitions, trend
 
 _ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
 
@@ -50,3 +51,5 @@ def upgrade(connection: Connection) -> None:
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     with _ALEMBIC:
         upgrade(config, "head")
+    definitions.create(connection)
+    trend.recount(connection)

@@ -13,7 +13,7 @@ from recsql.errors import InputError, NotFoundError
 from recsql.progress import Progress
 from recsql.remedies import call
 from recsql.rows import Rating
-from recsql.store import derived, quick, schema
+from recsql.store import derived, quick, schema, trend
 from recsql.store.batch import Removal
 from recsql.store.events import EventTable
 from recsql.store.schema import item_keys, keyed_ratings, ratings, timed_ratings, user_keys
@@ -108,7 +108,9 @@ class RatingTable:
         run, key, count = self._connection.execute, self.user_key(user_id), self.count(user_id)
         log = EventTable(self._connection)
         with log.held():
-            logged = log.forget(user_id)
+            with trend.suspended(self._connection) as changed:
+                changed.add_events(schema.events.c.user_id == user_id)
+                logged = log.forget(user_id)
             if key is not None:
                 run(schema.user_weights.delete().filter_by(neighbor_key=key))
                 # The triggers remove the rest of what the models know, along with the user's key.

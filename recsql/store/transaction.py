@@ -13,6 +13,7 @@ from recsql.store.inspection import Inspection
 from recsql.store.models import Models
 from recsql.store.ratings import RatingTable
 from recsql.store.scores import Scores
+from recsql.store.trend import Trend
 
 if TYPE_CHECKING:
     from recsql.store.arrays import Arrays
@@ -28,6 +29,7 @@ class Store:
         self.ratings = RatingTable(connection)
         self.events = EventTable(connection)
         self.catalogue = Catalogue(connection, titles, generation)
+        self.trend = Trend(connection)
         self.models = Models(connection)
         self.scores = Scores(connection)
         self.experiments = Experiments(connection)

@@ -1,2 +1,2 @@
 -- One row: how much the file holds.
-SELECT users, items, ratings, (SELECT count(*) FROM events) AS events FROM totals;
+SELECT users, items, ratings, events FROM totals, trend_state;

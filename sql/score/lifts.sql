@@ -2,12 +2,10 @@
 -- the ratings would give it. The less has happened lately, the nearer that is to 1.
 SELECT
     item_key,
-    (recent + 1 + 1000 / all_recent)
-        / (rating_count * all_recent / (SELECT ratings FROM totals) + 1 + 1000 / all_recent) AS lift
+    (coalesce(recent, 0) / 224.0 + prior) / (rating_count * per_rating + prior) AS lift
 FROM (
-    SELECT *, sum(recent) OVER () AS all_recent
-    FROM (
-        SELECT * FROM trends
-        LIMIT iif('affinity' IN shapes_in_use AND (SELECT * FROM timed_log), -1, 0)
-    )
-);
+    SELECT recent / 224.0 / ratings AS per_rating, 1 + 1000 * 224.0 / recent AS prior
+    FROM timed_log, trend_state, totals
+)
+CROSS JOIN item_keys
+LEFT JOIN recent_items USING (item_id);

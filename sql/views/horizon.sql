@@ -1,2 +1,3 @@
--- One row: a later time than this is a mistake. The extra day allows for time zones.
-SELECT (julianday('now') - 2440587.5 + 1) * 86400 AS horizon;
+-- One row: the last day that counts, in days since 1970. A later time is a mistake. It is tomorrow,
+-- to allow for time zones.
+SELECT CAST(julianday('now') - 2440587.5 AS INTEGER) + 1 AS horizon_day;

@@ -39,6 +39,12 @@ def test_a_half_life_halves_down_to_a_floor():
     assert fading_of(from_log([(0, 0, 1, 100)]), 10)(times).tolist() == [1, 1, 0.5, 0.25, 2**-10, 1]
 
 
+def test_an_idle_gap_fades_nothing():
+    log = from_log([(user, 0, 1, day) for user in (0, 1) for day in (0, 400, 406)])
+    times = START + DAY * np.array([406, 0, -7])
+    assert fading_of(log, 7)(times).tolist() == [1, 0.5, 0.25]
+
+
 @pytest.mark.parametrize("spec", ["ease", "user-knn", "lda", "next-item"])
 def test_trend_multiplies_scores_by_a_power_of_the_lift(spec):
     expected = scores(spec, ORDERS) * lift(ORDERS) ** 2
@@ -51,7 +57,8 @@ def test_a_half_life_prefers_what_goes_with_an_item_now(name):
     then = [(user, item, 1, item) for user in range(1, 13) for item in (0, 1)]
     lately = [(user, item, 1, 300 + item) for user in range(13, 21) for item in (0, 2)]
     others = [(user, item, 1, 300) for user in range(21, 29) for item in (3, 4, 5)]
-    log = from_log([(0, 0, 1, 302), *then, *lately, *others])
+    between = [(user, 5, 1, day) for user in range(21, 29) for day in range(6, 300, 7)]
+    log = from_log([(0, 0, 1, 302), *then, *lately, *others, *between])
     few = ",factors=2" if hasattr(build(name), "factors") else ""
     faded, plain = (scores(f"{name}:half_life={days}{few}", log)[0] for days in (30, "none"))
     assert faded[2] > faded[1]
@@ -64,7 +71,8 @@ def test_predicted_ratings_cannot_fade():
 
 
 def test_trending_lists_idle_items_last_by_their_ratings():
-    log = from_log([(1, 0, 1, 0), (1, 1, 1, 0), (2, 1, 1, 0), (1, 2, 1, 92), (-1, 3, 1, 99)])
+    lately = (1, 2, 1, 92), (-1, 3, 1, 99)
+    log = from_log([(1, 0, 1, None), (1, 1, 1, None), (2, 1, 1, None), *lately])
     lists = Scorer(train(build("trending"), log), log).lists([0], 9)
     assert (lists.items.tolist(), lists.scores.tolist()) == ([3, 2, 1, 0], [1, 0.5, 0, 0])
 
@@ -98,7 +106,7 @@ def test_next_item_solves_its_regression():
 
 
 def test_buy_again_ranks_by_how_often_and_how_lately():
-    log = from_log([(0, 0, 50, 0), (0, 1, 1, 20), (0, 2, 1, 10), (0, 2, 1, 20)])
-    found = scores("buy-again:discovery=0,trend=0,half_life=10", log)[0]
+    log = from_log([(0, 0, 50, 0), (0, 1, 1, 14), (0, 2, 1, 7), (0, 2, 1, 14)])
+    found = scores("buy-again:discovery=0,trend=0,half_life=7", log)[0]
     habit = ((2 * 3 / 4 + 10) / (1 * 3 / 4 + 10)) ** 0.5  # of item 2, against the others'
     assert found / found[1] == pytest.approx([0.25, 1, 1.5 * habit])

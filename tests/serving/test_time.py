@@ -89,9 +89,9 @@ def test_trending_halves_each_week_counts_guests_and_is_always_current(empty, cl
     empty.import_ratings(
         [{"user": u, "item": i, "time": START - 7 * DAY * age} for u, i, age in weeks_ago]
     )
-    client.execute(INSERT, (None, "hot", 500, START - 3.5 * DAY))
+    client.execute(INSERT, (None, "hot", 500, START - 3 * DAY))
     query = "SELECT item_id, score FROM trending_items"
-    assert client.execute(query).fetchall() == [("hot", 1.75), ("old", 1.0)]
+    assert client.execute(query).fetchall() == [("hot", 25 / 14), ("old", 1.0)]
     assert [row.item_id for row in empty.recommend("nobody", fallback="trending")] == ["hot", "old"]
     assert [row.item_id for row in empty.recommend("nobody", fallback="popular")] == ["old", "hot"]
 

@@ -1,0 +1,11 @@
+-- One row per event and star rating. A basket is cast to a BLOB so that it equals no user's id.
+SELECT
+    acted_at,
+    item_id,
+    positive,
+    coalesce(user_id, CAST(guest_basket AS BLOB)) AS person,
+    coalesce(user_id, CAST(nullif(guest_basket, '') AS BLOB), event) AS person_for_item
+FROM dated_events
+UNION ALL
+SELECT rated_at, item_id, 1, user_id, user_id
+FROM star_ratings CROSS JOIN user_keys USING (user_key) CROSS JOIN item_keys USING (item_key);
