@@ -45,6 +45,8 @@ def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
     _delete_stale_code(compiled.stats.cache_path)
     with suppress(ImportError, AttributeError):  # what it uses of Numba is not public
         _load_without_compiler(compiled)
+    with suppress(AttributeError):
+        _recompile_if_damaged(compiled._cache)
     return compiled
 
 
@@ -62,6 +64,39 @@ def _load_without_compiler(compiled: Any) -> None:
         return load(signature, context)
 
     compiled._cache.load_overload = load_overload
+
+
+def _recompile_if_damaged(code_cache: Any) -> None:
+    """Make a cache file that is damaged, or cannot be written, cost only a compilation.
+
+    Damaged machine code would crash the process, so each file ends with a checksum, which
+    unpickling ignores.
+    """
+    files, load, save = code_cache._cache_file, code_cache.load_overload, code_cache.save_overload
+    dump, load_data, data_path = files._dump, files._load_data, files._data_path
+
+    def dump_with_checksum(content: object) -> bytes:
+        data = dump(content)
+        return data + sha256(data).digest()
+
+    def load_checked_data(name: str) -> object:
+        data = Path(data_path(name)).read_bytes()
+        return load_data(name) if sha256(data[:-32]).digest() == data[-32:] else None
+
+    def load_overload(signature: object, context: object) -> object:
+        try:
+            return load(signature, context)
+        except Exception:  # unpickling a damaged index can raise nearly anything
+            with suppress(OSError):
+                code_cache.flush()
+            return None
+
+    def save_overload(signature: object, code: object) -> None:
+        with suppress(Exception):
+            save(signature, code)
+
+    files._dump, files._load_data = dump_with_checksum, load_checked_data
+    code_cache.load_overload, code_cache.save_overload = load_overload, save_overload
 
 
 @cache

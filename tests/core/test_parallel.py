@@ -1,4 +1,5 @@
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -63,6 +64,29 @@ def test_an_upgrade_of_what_a_kernel_uses_replaces_its_cached_code(tmp_path, cac
     # The last run's index names a class that is now gone, so it cannot even be read.
     assert run_with(PARTS) == "30 compiled"
     assert sorted(file.suffix for file in tmp_path.rglob("*.nb?")) == [".nbc", ".nbi"]
+
+
+DAMAGE = {
+    "emptied": lambda data: b"",
+    "zeroed inside": lambda data: data[:300] + bytes(600) + data[900:],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_is_a_miss_and_is_mended(tmp_path, monkeypatch, suffix, damage):
+    monkeypatch.setattr("numba.config.CACHE_DIR", "")
+    source = tmp_path / "doubling.py"
+    source.write_text("def double(x): return 2 * x")
+
+    def run():
+        double = kernel(runpy.run_path(str(source), run_name=__name__)["double"])
+        return double(21), bool(double.stats.cache_hits)
+
+    assert run() == (42, False)
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(DAMAGE[damage](file.read_bytes()))
+    assert [run(), run()] == [(42, False), (42, True)]
 
 
 def test_cached_code_runs_without_the_compiler(empty, path, capsys, monkeypatch):
