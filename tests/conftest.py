@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from recsql import Recommender
-from recsql.cli import cli
+from recsql.cli import cli, terminal
 from recsql.remedies import worded
 from recsql.shell_wording import ShellWording
 from tests.oracle import EXAMPLE, FILMS
@@ -67,6 +67,7 @@ def run(tmp_path, monkeypatch):
     """Runs the command in the folder that holds `path`, and checks its exit code."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("RECSQL_DB", raising=False)
+    monkeypatch.setattr(terminal, "LINE_SECONDS", 3600)  # or stderr would depend on the clock
 
     def invoke(*arguments, code=0, stdin=None):
         result = CliRunner().invoke(cli, [*map(str, arguments)], stdin, catch_exceptions=False)

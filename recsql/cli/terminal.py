@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -13,6 +14,7 @@ import click
 # Control characters, line separators, and the marks that reorder the text around them.
 UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 PATIENCE = 0.3  # seconds of work before a bar is worth its flicker
+LINE_SECONDS = 10  # between two lines of progress, where there is no terminal to show a bar
 
 
 def printable(text: str) -> str:
@@ -43,17 +45,39 @@ def write(texts: Iterable[str]) -> None:
 
 
 class Bar:
-    """One progress bar on stderr, if that is a terminal. It shows the step last reported."""
+    """Shows the step last reported on stderr: as a bar on a terminal, else as a line now and then.
+
+    A thread prints those lines, since a step may run for long without reporting.
+    """
 
     def __init__(self) -> None:
         self._shown: Any = None
         self._label = ""
         self._since = time.monotonic()
         self._lock = threading.Lock()
+        self._step = ""
+        self._stop_lines: threading.Event | None = None
 
     def __call__(self, label: str, done: int, total: int) -> None:
-        if time.monotonic() - self._since < PATIENCE or not sys.stderr.isatty():
-            return
+        if not sys.stderr.isatty():
+            self._log(f"{label}, {done / total:.0%}" if total else label)
+        elif time.monotonic() - self._since >= PATIENCE:
+            self._draw(label, done, total)
+
+    def _log(self, step: str) -> None:
+        with self._lock:
+            self._step = step
+            if self._stop_lines is None:
+                self._stop_lines = stop = threading.Event()
+                threading.Thread(target=self._print_lines, args=[stop], daemon=True).start()
+
+    def _print_lines(self, stop: threading.Event) -> None:
+        while not stop.wait(LINE_SECONDS):
+            with self._lock, suppress(OSError):  # a closed pipe must not disturb the job
+                if not stop.is_set():
+                    click.echo(f"{time.strftime('%H:%M:%S')} {printable(self._step)}", err=True)
+
+    def _draw(self, label: str, done: int, total: int) -> None:
         with self._lock:
             if self._shown is None:
                 self._shown, self._label = _start(), ""
@@ -68,7 +92,9 @@ class Bar:
         with self._lock:
             if self._shown is not None:
                 self._shown.stop()
-            self._shown, self._since = None, time.monotonic()
+            if self._stop_lines is not None:
+                self._stop_lines.set()
+            self._shown, self._stop_lines, self._since = None, None, time.monotonic()
 
 
 def _start() -> Any:
