@@ -1,11 +1,15 @@
-"""Other databases, named by SQLAlchemy URLs. No message shows their credentials or parameters."""
+"""Other databases, named by SQLAlchemy URLs. No message shows their credentials."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from sqlalchemy import URL, exc, make_url
+from sqlalchemy import URL, Connection, NullPool, create_engine, exc, make_url
 
 from recsql.errors import BusyError, InputError, ResourceError, first_line
+
+_SECRET_PARAMETER = re.compile("pass|pwd|secret|token|key|credential|odbc_connect|dsn", re.I)
 
 
 def as_url(text: str) -> URL:
@@ -27,16 +31,24 @@ def name_of(url: URL) -> str:
     return f"{url.drivername}://{url.host or ''}/{url.database or ''}"
 
 
+def connect(url: URL, **engine_options: Any) -> Connection:
+    if url.get_driver_name() == "psycopg":
+        engine_options["connect_args"] = {
+            # PgBouncer would hand our prepared statements to its next client.
+            "prepare_threshold": None,
+            # The default is the database's own, and for SQL_ASCII psycopg then returns bytes.
+            "client_encoding": url.query.get("client_encoding", "utf8"),
+        }
+    return create_engine(url, poolclass=NullPool, **engine_options).connect()
+
+
 @contextmanager
 def explained(url: URL, name: str, remedy: str) -> Iterator[None]:
     """Tell a failure of that database, which messages call `name`, in one line."""
     try:
         yield
     except (exc.SQLAlchemyError, ImportError) as error:
-        cause = str(getattr(error, "orig", error))
-        parameters = (value for values in url.normalized_query.values() for value in values)
-        for secret in filter(None, (url.password, *parameters)):
-            cause = cause.replace(secret, "***")
+        cause = _masked(str(getattr(error, "orig", error)), url)
         told = f"{name}: {first_line(cause)}."
         if isinstance(error, ImportError | exc.NoSuchModuleError):
             driver = ': pip install "psycopg[binary]"' if url.drivername == "postgresql" else "."
@@ -44,3 +56,13 @@ def explained(url: URL, name: str, remedy: str) -> Iterator[None]:
         if cause == "database is locked":
             raise BusyError(f"{told} Try again when its writer is done.") from None
         raise InputError(f"{told} {remedy}") from None
+
+
+def _masked(message: str, url: URL) -> str:
+    """Only where a secret stands whole: the password 1 is no part of 127.0.0.1."""
+    secrets = [url.password or ""]
+    for name, values in url.normalized_query.items():
+        secrets += values if _SECRET_PARAMETER.search(name) else ()
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
+        message = re.sub(rf"(?<!\w)(?<!\d\.){re.escape(secret)}(?!\w|\.\d)", "***", message)
+    return message

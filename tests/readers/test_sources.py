@@ -97,7 +97,10 @@ def test_a_query_reads_a_database_and_cannot_change_it(file):
         "SELECT a AS user, b AS item, c AS rating FROM r WHERE b <> ':x%'",
     )
     assert "--query" in refusal(name)
-    assert "readonly" in refusal(name, query="DELETE FROM r")
+    assert "readonly" in refusal(name, query="WITH x AS (SELECT 1) DELETE FROM r")
+    for statement in "DELETE FROM r", "/* SELECT */ TRUNCATE r", "SELECT ';'; DROP TABLE r":
+        assert "not a single query, so it was not run" in refusal(name, query=statement)
+    assert ratings(name, query="-- it's;\nselect * FROM r WHERE ';' <> '--' ; /* ; */") == ONE
     assert "no such table" in refusal(name, query="SELECT * FROM absent")
     assert ratings(name, query=query) == ratings(name, query="SELECT * FROM r") == ONE
     Path(name).rename("shop.db")

@@ -16,6 +16,12 @@ from recsql.readers.table import Table
 from recsql.remedies import option
 
 _EXAMPLE = "SELECT user_id, item_id, rating FROM ratings"
+_COMMENT_OR_QUOTED = re.compile(
+    r"""--[^\n]* | /\*.*?\*/ | '[^']*' | "[^"]*" | `[^`]*` | (?<!\w)(\$\w*\$).*?\1""", re.S | re.X
+)
+_ONE_QUERY = re.compile(r"[\s(]*(SELECT|WITH|VALUES|TABLE|FROM)\b[^;]*[;\s]*", re.I)
+_HAVE_READ_ONLY_TRANSACTIONS = ("postgresql", "mysql", "mariadb")
+_POSTGRES_CHAR = 1042  # the OID of the type char(n)
 
 
 def is_url(text: str) -> bool:
@@ -50,7 +56,7 @@ def read_sqlite(name: str, database: Path | bytes, query: str | None, stack: Exi
 
 
 def _read_query(name: str, query: str | None, stack: ExitStack, text: str, **engine: Any) -> Table:
-    from sqlalchemy import NullPool, create_engine
+    from sqlalchemy import event
 
     from recsql import urls
 
@@ -58,16 +64,33 @@ def _read_query(name: str, query: str | None, stack: ExitStack, text: str, **eng
     if query is None:
         remedy = advice(f"Say what to read, as in {option('query', _EXAMPLE)}")
         raise InputError(f"{name}: it is a database. {remedy}.")
+    # A rollback is not enough: some databases commit a TRUNCATE or a DROP at once.
+    if not _ONE_QUERY.fullmatch(_COMMENT_OR_QUOTED.sub(" ", query)):
+        raise InputError(
+            f"{name}: {option('query')} is not a single query, so it was not run. "
+            "Give one SELECT statement."
+        )
 
     explained = partial(urls.explained, url, name, f"Check it and {option('query')}.")
+    padded: set[int] = set()
 
     def rows() -> Iterator[Sequence[object]]:
         with explained():
-            yield from result
+            yield from map(unpadded, result) if padded else result
+
+    def note_padded_columns(_: object, cursor: Any, *__: object) -> None:
+        """PostgreSQL sends char(n) with its padding, but drops that to compare it with text."""
+        types = [column[1] for column in cursor.description or ()]
+        padded.update(at for at, type_ in enumerate(types) if type_ == _POSTGRES_CHAR)
+
+    def unpadded(row: Sequence[Any]) -> Sequence[object]:
+        return [cell.rstrip(" ") if cell and at in padded else cell for at, cell in enumerate(row)]
 
     with explained():
-        # Nothing is committed: closing the connection rolls back.
-        connection = stack.enter_context(create_engine(url, **engine, poolclass=NullPool).connect())
+        connection = stack.enter_context(urls.connect(url, **engine))
+        if connection.dialect.name in _HAVE_READ_ONLY_TRANSACTIONS:
+            connection.exec_driver_sql("SET TRANSACTION READ ONLY")  # a query can call a function
         streaming = connection.execution_options(stream_results=True, no_parameters=True)
+        event.listen(connection, "after_cursor_execute", note_padded_columns)
         result = stack.enter_context(streaming.exec_driver_sql(query))
         return table_of_rows(name, result.keys(), rows())
