@@ -1,8 +1,13 @@
 """Copies every list into another database, whose readers then need nothing of recsql."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import codecs
+import json
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 from sqlalchemy import (
     Column,
@@ -10,12 +15,11 @@ from sqlalchemy import (
     Double,
     Integer,
     MetaData,
-    NullPool,
     String,
     Table,
     Text,
-    create_engine,
     inspect,
+    text,
 )
 
 from recsql import urls
@@ -30,6 +34,10 @@ from recsql.serving.request import Request
 from recsql.store import Database, Entry, Filter, Subject
 
 BLOCK_ROWS = 10_000  # sent at once
+LONGEST_POSTGRES_KEY = 2600  # bytes; an index entry, with its header and the rank, may have 2,704
+
+Lists = Iterable[tuple[str | None, list[Entry]]]
+"""Each list with the id of the user or item that it is for, if any."""
 
 # MySQL indexes no unbounded text, and by default takes "a" and "A" for one id.
 _ID = Text().with_variant(String(255, collation="utf8mb4_bin"), "mysql", "mariadb")
@@ -55,37 +63,74 @@ SIMILAR = _table("recsql_similar", "item_id", "other_id")
 def publish(
     database: Database, target: str, n: int, model: str | None, memory: Memory, progress: Progress
 ) -> PublishSummary:
-    """The tables stay, with their grants and views, and one transaction changes all their rows."""
+    """The tables stay, with their grants and views, and one transaction changes all their rows.
+
+    That transaction only copies: all the rows are first computed into a temporary file.
+    """
     url = urls.as_url(target)
     name = urls.name_of(url)
     remedy = "Its lists are as they were. Check the URL, and that no other publish is running."
-    with (
-        urls.explained(url, name, remedy),
-        create_engine(url, poolclass=NullPool).connect() as connection,
-    ):
-        _require_our_tables(connection, name)
-        with database.reading() as store:
-            if not store.ratings.size().ratings:
-                raise InputError(
-                    f"There are no ratings to make lists of. Run {call('import_ratings', ...)}."
-                )
-            everyone, found = AllUsers(store, model), store.models.find(model)
-            trending = store.scores.top(found, Subject(), n, Filter(), "trending")
-            neighbors = of_every_item(store, found, everyone, n, memory)
-        scored = everyone.scored(Request(None, n), None, progress)
-        rows = {
-            TRENDING: _ranked(trending),
-            RECOMMENDATIONS: (
-                row for user in scored for row in _ranked(user.best(None, n), user.user_id)
-            ),
-            SIMILAR: (row for item_id, entries in neighbors for row in _ranked(entries, item_id)),
-        }
-        _METADATA.create_all(connection)
-        counts = {table: _replace_rows(connection, table, rows[table]) for table in rows}
-        connection.commit()
-    return PublishSummary(
-        name, found.name, counts[RECOMMENDATIONS], counts[SIMILAR], counts[TRENDING]
-    )
+    with urls.explained(url, name, remedy), urls.connect(url) as connection:
+        _require_our_tables(connection, name)  # so that a wrong URL fails before the long part
+        ids = _StorableIds(connection)
+    model, lists = _lists(database, n, model, memory, progress)
+    with TemporaryFile("w+", encoding="utf-8") as spool:
+        counts = {table: _spool(_rows(table, lists[table], ids), spool) for table in lists}
+        spool.seek(0)
+        with urls.explained(url, name, remedy), urls.connect(url) as connection:
+            _METADATA.create_all(connection)
+            for table, count in counts.items():
+                _replace_rows(connection, table, _blocks(spool, table, count, progress))
+            connection.commit()
+    if ids.refused:
+        shown = ", ".join(repr(id_[:30]) + "..." * (len(id_) > 30) for id_ in [*ids.refused][:5])
+        warnings.warn(
+            f"{name} cannot store {len(ids.refused):,} of the ids, so their rows were left out: "
+            f"{shown}. They are too long, or hold a NUL or a character that its encoding lacks.",
+            stacklevel=3,
+        )
+    return PublishSummary(name, model, counts[RECOMMENDATIONS], counts[SIMILAR], counts[TRENDING])
+
+
+def _lists(
+    database: Database, n: int, model: str | None, memory: Memory, progress: Progress
+) -> tuple[str, dict[Table, Lists]]:
+    """The model's name, and each table's lists, which are computed as they are read."""
+    with database.reading() as store:
+        if not store.ratings.size().ratings:
+            raise InputError(
+                f"There are no ratings to make lists of. Run {call('import_ratings', ...)}."
+            )
+        everyone, found = AllUsers(store, model), store.models.find(model)
+        trending = store.scores.top(found, Subject(), n, Filter(), "trending")
+        neighbors = of_every_item(store, found, everyone, n, memory, progress)
+    scored = everyone.scored(Request(None, n), None, progress)
+    return found.name, {
+        TRENDING: [(None, trending)],
+        RECOMMENDATIONS: ((user.user_id, user.best(None, n)) for user in scored),
+        SIMILAR: neighbors,
+    }
+
+
+class _StorableIds:
+    """The ids that the target can store. One that it cannot must not hold up everyone's lists."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.refused: dict[str, None] = {}  # in the order met
+        self._limited, self._encoding = connection.dialect.name == "postgresql", "utf-8"
+        if self._limited:
+            encoding = connection.exec_driver_sql("SHOW server_encoding").scalar_one()
+            with suppress(LookupError):  # SQL_ASCII stores whatever bytes it is sent
+                self._encoding = codecs.lookup(encoding.replace("WIN", "cp")).name
+
+    def __contains__(self, id_: str) -> bool:
+        if not self._limited:
+            return True
+        with suppress(UnicodeEncodeError):
+            if "\0" not in id_ and len(id_.encode(self._encoding)) <= LONGEST_POSTGRES_KEY:
+                return True
+        self.refused[id_] = None
+        return False
 
 
 def _require_our_tables(connection: Connection, name: str) -> None:
@@ -99,15 +144,38 @@ def _require_our_tables(connection: Connection, name: str) -> None:
             )
 
 
-def _ranked(entries: Iterable[Entry], *owner: str | None) -> Iterator[Sequence[Any]]:
-    return ((*owner, rank, entry[0], entry[1]) for rank, entry in enumerate(entries, 1))
+def _rows(table: Table, lists: Lists, ids: _StorableIds) -> Iterator[dict[str, Any]]:
+    *owner_column, _, listed_column, _ = table.c.keys()
+    for owner, entries in lists:
+        if owner is None or owner in ids:
+            shared = dict.fromkeys(owner_column, owner)
+            storable = (entry for entry in entries if entry[0] in ids)
+            for rank, entry in enumerate(storable, 1):
+                yield {**shared, "rank": rank, listed_column: entry[0], "score": entry[1]}
 
 
-def _replace_rows(connection: Connection, table: Table, rows: Iterator[Sequence[Any]]) -> int:
-    """Returns how many rows the table has now."""
-    connection.execute(table.delete())
-    count, names = 0, table.c.keys()
-    while block := [dict(zip(names, row, strict=True)) for row in islice(rows, BLOCK_ROWS)]:
-        connection.execute(table.insert(), block)
+def _spool(rows: Iterator[dict[str, Any]], spool: IO[str]) -> int:
+    """Write each block of rows as one line of JSON. Returns how many rows there were."""
+    count = 0
+    while block := [*islice(rows, BLOCK_ROWS)]:
+        spool.write(json.dumps(block, ensure_ascii=False) + "\n")
         count += len(block)
     return count
+
+
+def _blocks(spool: IO[str], table: Table, count: int, progress: Progress) -> Iterator[str]:
+    """Read back the blocks of the next `count` rows."""
+    for done in range(0, count, BLOCK_ROWS):
+        progress(f"Writing {table.name}", done, count)
+        yield spool.readline()
+
+
+def _replace_rows(connection: Connection, table: Table, blocks: Iterable[str]) -> None:
+    connection.execute(table.delete())
+    for block in blocks:
+        if connection.dialect.name == "postgresql":  # one statement, not one for each row
+            rows = f"json_populate_recordset(CAST(NULL AS {table.name}), CAST(:block AS json))"
+            insert = text(f"INSERT INTO {table.name} SELECT * FROM {rows}")
+            connection.execute(insert, {"block": block})
+        else:
+            connection.execute(table.insert(), json.loads(block))

@@ -1,10 +1,11 @@
+import random
 from contextlib import nullcontext
 from itertools import count
 
 import pytest
-from sqlalchemy import NullPool, create_engine, text
+from sqlalchemy import NullPool, create_engine, exc, text
 
-from recsql import InputError, publishing
+from recsql import InputError, Recommender, publishing, urls
 from tests import oracle, postgres
 from tests.datasets import DAY, START, orders
 
@@ -20,10 +21,14 @@ def server():
 
 @pytest.fixture
 def in_postgres(server):
+    return new_database(server)
+
+
+def new_database(server, encoding="UTF8"):
     name = f"shop{next(_NUMBERS)}"
     engine = create_engine(f"{server}/postgres", isolation_level="AUTOCOMMIT", poolclass=NullPool)
     with engine.connect() as connection:
-        connection.execute(text(f"CREATE DATABASE {name}"))
+        connection.execute(text(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING {encoding}"))
     return f"{server}/{name}"
 
 
@@ -38,7 +43,7 @@ def url(request):
 
 
 def sql(url, *statements):
-    with create_engine(url, poolclass=NullPool).begin() as connection:
+    with urls.connect(urls.as_url(url)) as connection, connection.begin():
         *_, last = (connection.execute(text(statement)) for statement in statements)
         return sorted(map(tuple, last)) if last.returns_rows else None
 
@@ -203,3 +208,82 @@ def test_the_cron_job_from_a_shops_orders_to_its_lists(run, in_postgres):
 def test_no_message_shows_a_password(example, run, server, form):
     url = form.format(server.rpartition("@")[2])
     assert "hunter2" not in run("publish", url, code=1).output
+
+
+@pytest.mark.parametrize(
+    ("url", "told"),
+    [
+        ("x://u:1@h/d?connect_timeout=1", "127.0.0.1 refused *** and s3cret"),
+        ("x://u@h/d?connect_timeout=1&sslpassword=s3cret", "127.0.0.1 refused 1 and ***"),
+    ],
+)
+def test_masking_hides_secrets_and_nothing_else(url, told):
+    with pytest.raises(InputError) as raised, urls.explained(urls.as_url(url), "d", "Check it."):
+        raise exc.SQLAlchemyError("127.0.0.1 refused 1 and s3cret")
+    assert str(raised.value) == f"d: {told}. Check it."
+
+
+@postgres.needs_postgres
+def test_the_target_has_no_transaction_while_lists_are_computed(example, path, in_postgres):
+    others = "datname = current_database() AND pid <> pg_backend_pid() AND xact_start IS NOT NULL"
+    transactions = {}
+
+    def note(label, done, total):
+        transactions[label] = len(
+            sql(in_postgres, f"SELECT 1 FROM pg_stat_activity WHERE {others}")
+        )
+
+    with Recommender(path, progress=note) as own:
+        own.publish(in_postgres)
+    writing = {f"Writing {table}": 1 for table in TABLES}
+    assert transactions == {"Listing": 0, "Finding neighbors": 0, **writing}
+
+
+@postgres.needs_postgres
+def test_no_prepared_statement_is_left_for_a_poolers_next_client(in_postgres):
+    repeated = ["SELECT 1"] * 10
+    assert sql(in_postgres, *repeated, "SELECT name FROM pg_prepared_statements") == []
+
+
+@postgres.needs_postgres
+@pytest.mark.parametrize(
+    ("encoding", "refused"), [("UTF8", 2), ("SQL_ASCII", 2), ("LATIN1", 3), ("WIN1252", 3)]
+)
+def test_ids_that_the_target_cannot_store_are_left_out_and_named(
+    example, client, server, encoding, refused
+):
+    url = new_database(server, encoding)
+    long = "".join(map(chr, random.Random(0).sample(range(0x4E00, 0x9FFF), 1000)))
+    odd = [(long, 1, 5), ("é", 1, 5), ("茶", 1, 5), (1, long, 5), ("a\0b", 1, 5)]
+    client.executemany("INSERT INTO ratings VALUES (?, ?, ?, NULL)", odd)
+    with pytest.warns(match=f"cannot store {refused} of the ids") as told:
+        example.publish(url)
+    assert long[:30] in str(told[0].message) and r"'a\x00b'" in str(told[0].message)
+    lists = published(url)[0]
+    assert {row[0] for row in lists if not row[0].isdigit()} == {"é", "茶"} - (
+        {"茶"} if refused == 3 else set()
+    )
+    assert [row[1] for row in lists if row[0] == "é"] == [1, 2, 3, 4, 5]
+
+
+@postgres.needs_postgres
+@pytest.mark.parametrize("encoding", ["UTF8", "SQL_ASCII"])
+def test_char_ids_lose_their_padding_and_published_rows_join(empty, server, encoding):
+    url = new_database(server, encoding)
+    sql(
+        url,
+        "CREATE TABLE r (user_id char(8), item_id char(8), rating int)",
+        "INSERT INTO r VALUES ('zoé', 'TEA', 5), ('zoé', 'JAM', 4), ('bo', 'TEA', 5)",
+    )
+    empty.import_ratings(url, query="SELECT * FROM r")
+    empty.publish(url)
+    joined = "SELECT l.user_id, l.item_id FROM recsql_recommendations l JOIN r USING (user_id)"
+    assert (sql(url, joined), empty.rating_count("zoé")) == ([("bo", "JAM")], 2)
+
+
+@postgres.needs_postgres
+def test_a_query_cannot_change_the_database_through_a_function(empty, in_postgres):
+    sql(in_postgres, "CREATE SEQUENCE s")  # a rollback would not undo its advance
+    with pytest.raises(InputError, match="read-only transaction"):
+        empty.import_ratings(in_postgres, query="SELECT nextval('s') AS user, $$a;b$$ AS item")
+    assert sql(in_postgres, "SELECT nextval('s')") == [(1,)]

@@ -53,7 +53,7 @@ Lists = Iterable[tuple[str | None, Iterable[Recommendation]]]
     "--offset", type=click.IntRange(min=0), default=0, help="How many to skip, for paging."
 )
 @click.option("--max-per-tag", type=click.IntRange(min=1), help="At most so many with any one tag.")
-@click.option("--new", type=click.IntRange(min=0), default=0, help="Places for unrated items.")
+@click.option("--new", type=click.IntRange(min=0), default=0, help="Places for new items.")
 @click.option("--why", is_flag=True, help="Add the user's own item that contributes most.")
 @format_option()
 @with_recommender

@@ -10,8 +10,8 @@ from recsql.store import Entry
 
 TagsOf = Callable[[Sequence[str]], Mapping[str, Collection[str]]]
 TitlesOf = Callable[[Sequence[str]], Mapping[str, str]]
-Ranked = Iterator[tuple[str | None, Entry]]
-"""Entries, each with the ranking that it came from; None is the model's."""
+Ranked = Iterator[tuple[str | None, bool, Entry]]
+"""Entries, each after its ranking (None is the model's) and whether it only fills the list."""
 
 
 def arranged(
@@ -22,13 +22,15 @@ def arranged(
     listed: set[str] = set()
     shown: Counter[str] = Counter()
 
-    def ranking(by: str | None) -> Ranked:
+    def ranking(by: str | None, filler: bool = False) -> Ranked:
         """Those of its items that the list can take by the time it comes to them."""
         start, depth = 0, request.depth
         while True:
             entries = scored.best(by, depth)[start:]
             tags = tags_of([entry[0] for entry in entries]) if request.max_per_tag else {}
             for entry in entries:
+                if by == NEW and not filler and not entry[1]:
+                    return  # a place for new items goes only to one that suits the user
                 own = tags.get(entry[0], ())
                 if entry[0] in listed or (
                     own and max(shown[tag] for tag in own) == request.max_per_tag
@@ -37,16 +39,17 @@ def arranged(
                 listed.add(entry[0])
                 if own:
                     shown.update(own)
-                yield by, entry
+                yield by, filler, entry
             if start + len(entries) < depth:
                 return
             start, depth = depth, min(depth * FURTHER, LONGEST_LIST)
 
-    usual = chain(ranking(None), ranking(request.fallback) if request.fallback else ())
+    # A fallback knows only items that people have acted on, so new ones fill what it leaves.
+    fillers = (request.fallback, NEW) if request.fallback else ()
+    usual = chain(ranking(None), *(ranking(by, filler=True) for by in fillers))
     whole = _with_new(usual, ranking(NEW), request) if request.new else usual
     page = enumerate(islice(whole, request.offset, end), request.offset + 1)
-    for rank, (by, (item_id, score, title, support)) in page:
-        filler = by is not None and by != NEW
+    for rank, (by, filler, (item_id, score, title, support)) in page:
         row = Recommendation(
             scored.user_id, rank, item_id, score, title, by or scored.model, support, filler
         )

@@ -1,7 +1,10 @@
 """The one way from a request to lists: pick the scorer, then have its rankings arranged."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from recsql.errors import InputError
 from recsql.progress import Progress, silent
@@ -10,7 +13,10 @@ from recsql.rows import Recommendation
 from recsql.serving.arranging import arranged
 from recsql.serving.memory import Memory
 from recsql.serving.request import NEW, Ranking, Request, Scored
-from recsql.store import Entry, Filter, ModelInfo, Store, Subject
+from recsql.store import Entry, Filter, ModelInfo, Rated, Store, Subject
+
+if TYPE_CHECKING:
+    from recsql.serving.new_items import Ranker
 
 
 def lists(
@@ -22,8 +28,8 @@ def lists(
         return arranged(scored, request, store.catalogue.tags, store.catalogue.titles)
     from recsql.serving.all_users import AllUsers
 
-    everyone = AllUsers(store, request.model, request.fallback, timed=request.new > 0)
-    new = memory.new_items(store).ranker(store, request.wanted) if request.new else None
+    new = _new_ranker(store, request, memory) if request.new or request.fallback else _no_new_items
+    everyone = AllUsers(store, request.model, request.fallback, timed=new is not _no_new_items)
     tags = store.catalogue.tags() if request.max_per_tag else {}
     return chain.from_iterable(
         arranged(scored, request, lambda _: tags, everyone.titles)
@@ -45,12 +51,22 @@ def _one_user(store: Store, request: Request, subject: Subject, memory: Memory) 
     def best(by: str | None, n: int) -> list[Entry]:
         if by == NEW:
             rated = subject.ratings or store.ratings.of_user(subject.key)
-            return memory.new_items(store).ranker(store, request.wanted)(rated, n)
+            return _new_ranker(store, request, memory)(rated, n)
         if by:
             return store.scores.top(model, subject, n, request.wanted, by)
         return [] if subject.is_unknown else ranking.best(n)
 
     return Scored(subject.user_id, model.name, best, ranking.contributions)
+
+
+def _new_ranker(store: Store, request: Request, memory: Memory) -> Ranker:
+    """The descriptions are loaded only if there is a new item to rank."""
+    new = store.evidence.new_items(request.wanted.only)
+    return memory.new_items(store).ranker(store, request.wanted, new) if new else _no_new_items
+
+
+def _no_new_items(rated: Sequence[Rated], n: int) -> list[Entry]:
+    return []
 
 
 def _ranking(

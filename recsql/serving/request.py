@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from recsql.store import Entry, Filter, Subject
 
-NEW = "new"  # the ranking of the items that nobody has rated
+NEW = "new"  # the ranking of new items, by their descriptions
 LONGEST_LIST = 2**31 - 1
 FURTHER = 8  # how many times as much of a ranking is asked for, when a list has used it up
+
+
+def description_share(raters: Any, established: float) -> Any:
+    """How much an item's description counts: 1 with no raters, falling to 0 at `established`."""
+    return (established - raters) / established
 
 
 @dataclass(frozen=True)

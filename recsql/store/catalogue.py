@@ -111,10 +111,6 @@ class Catalogue:
             found[item_id].add(str(tag).casefold())
         return dict(found)
 
-    def unrated(self) -> list[Item]:
-        """The items that nobody has a rating of."""
-        return [*map(Item._make, self._connection.execute(_ITEMS.filter_by(rating_count=0)))]
-
     def titles(self, ids: Sequence[str] | None = None) -> dict[str, str]:
         return titles_of(self._connection, ids)
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from recsql.store.catalogue import Catalogue, TitleCache
 from recsql.store.events import EventTable
+from recsql.store.evidence import Evidence
 from recsql.store.experiments import Experiments
 from recsql.store.inspection import Inspection
 from recsql.store.models import Models
@@ -30,6 +31,7 @@ class Store:
         self.events = EventTable(connection)
         self.catalogue = Catalogue(connection, titles, generation)
         self.trend = Trend(connection)
+        self.evidence = Evidence(connection)
         self.models = Models(connection)
         self.scores = Scores(connection)
         self.experiments = Experiments(connection)

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 from starlette.background import BackgroundTask
 
-from recsql import InputError, NotFoundError, Recommender
-from recsql.rows import Recommendation, list_keys
+from recsql import InputError, Recommender
+from recsql.rows import list_keys
 from recsql.web import limits, schemas
 from recsql.web.calls import Calls
 
@@ -22,7 +22,8 @@ def routes(recommender: Recommender) -> APIRouter:
     api, calls = APIRouter(prefix="/api"), Calls()
 
     async def listed(asked: dict[str, Any]) -> Response:
-        rows = await calls.read(partial(_recommend, recommender, **asked))
+        asked["fallback"] = None if asked["fallback"] == "none" else asked["fallback"] or "popular"
+        rows = await calls.read(partial(recommender.recommend, **asked))
         keys = list_keys(asked["why"])
         return _json([{key: getattr(row, key) for key in keys} for row in rows])
 
@@ -99,14 +100,6 @@ def routes(recommender: Recommender) -> APIRouter:
         return _json({"ratings": await calls.write(partial(recommender.forget, asked.user), inf)})
 
     return api
-
-
-def _recommend(recommender: Recommender, **asked: Any) -> list[Recommendation]:
-    try:
-        return recommender.recommend(**asked)
-    except NotFoundError:  # if it is not the user that is unknown, this fails in the same way
-        asked["fallback"] = asked["fallback"] or "popular"
-        return recommender.recommend(**asked)
 
 
 def _array(rows: Iterable[Any]) -> Response:

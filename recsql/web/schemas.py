@@ -37,12 +37,12 @@ class Asked(BaseModel):
 class ListSettings(Asked):
     n: Length = 10
     model: Model = None
-    fallback: Literal["popular", "trending"] | None = Field(
-        None, description="Fills short lists. Without it, only an unknown user gets `popular`."
+    fallback: Literal["popular", "trending", "none"] | None = Field(
+        None, description="What fills a short list: by default `popular`. `none` leaves it short."
     )
     offset: int = Field(0, ge=0, le=limits.OFFSET, description="How many to skip, for paging.")
     max_per_tag: int | None = Field(None, ge=1, description="At most so many with any one tag.")
-    new: int = Field(0, ge=0, description="Places for items that nobody has rated.")
+    new: int = Field(0, ge=0, description="Places for new items.")
     why: bool = Field(False, description="Adds `because`, the user's item that contributes most.")
     tags: list[str] = Field([], alias="tag", description="Only items with any of these tags.")
 

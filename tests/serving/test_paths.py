@@ -61,12 +61,16 @@ def paths(tmp_path_factory):
         yield in_sql, loaded
 
 
+def has_new_place(row):
+    return row.model == "new" and not row.fallback
+
+
 def by_hand(full, n, only=None, exclude=(), offset=0, max_per_tag=None, new=0):
     """From every ranking in full, one place at a time."""
     full = [
         row for row in full if row.item_id not in exclude and (only is None or row.item_id in only)
     ]
-    usual, fresh = ([row for row in full if (row.model == "new") == kind] for kind in (False, True))
+    usual, fresh = ([row for row in full if has_new_place(row) == kind] for kind in (False, True))
     chosen = []
 
     def fits(row):
@@ -83,7 +87,7 @@ def assert_paths_agree(paths, model, user, fallback=None, **asked):
     in_sql, loaded = paths
     shared = {"model": model, "fallback": fallback, "why": True}
     full = in_sql.recommend(user, 99, **shared)
-    full += [row for row in in_sql.recommend(user, 99, new=99, **shared) if row.model == "new"]
+    full += [row for row in in_sql.recommend(user, 99, new=99, **shared) if has_new_place(row)]
     assert not {"5", "23"} & {row.item_id for row in full}
     expected = by_hand(full, **asked)
     found = [in_sql.recommend(user, **shared, **asked)]

@@ -130,7 +130,7 @@ def test_new_items_that_suit_the_user_get_the_last_places(run, fresh, client):
     assert items(fresh.recommend(ratings={6: 5}, n=1, new=1)) == ["s2"]
     assert run("recommend", 7, "-n", 2, "--new", 1).stdout.endswith("Paper Boats Return (new)\n\n")
     client.execute("INSERT INTO item_tags VALUES ('x', 'Thriller'), ('x', 'Comedy')")
-    fresh.rate(1, "p2", 3)
+    fresh.write_ratings({"user_id": user, "item_id": "p2", "rating": 3} for user in range(1, 5))
     assert fresh.recommend(7, 3, new=1)[2].item_id == "x"
 
 

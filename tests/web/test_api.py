@@ -47,6 +47,18 @@ def test_each_route_gives_what_its_command_does(http, run, path, target, command
     assert http.get(f"/api/{target}").json() == expected != []
 
 
+def test_every_list_is_filled_unless_that_is_turned_off(http):
+    http.post("/api/items", json=[{"item_id": "new", "title": "New"}])
+    popular = http.get("/api/recommend?user=nobody&n=6").json()
+    assert http.get("/api/recommend?with=new&n=6").json() == [
+        row | {"user_id": None} for row in popular
+    ]
+    with pytest.warns(match="Passed over"):
+        assert len(http.post("/api/recommend", json={"with": ["gone"], "n": 6}).json()) == 6
+    assert http.get("/api/recommend?with=new&fallback=none").json() == []
+    assert "no ratings" in fault(http.get("/api/recommend?user=nobody&fallback=none"), 404)
+
+
 def test_a_body_can_hold_a_visitors_ratings_and_long_filters(http):
     asked = {
         "ratings": {"Paper Boats": 5, "4": 1},
