@@ -117,11 +117,12 @@ class Recommender:
         *sources: Source,
         replace: bool = False,
         max_pairs: int | None = None,
+        neighbors: int | None = None,
         weight: Mapping[str, float] = {},
         **options: Any,
     ) -> ImportSummary:
         """Add ratings or a log from files, data frames or rows, all or none. See `ReadOptions`."""
-        from recsql.training.starter import stand_in_for_pairs
+        from recsql.training.pairs import settle_pairs
 
         weights = as_weights(weight)
         read = readers.read(as_sources(sources), as_options(options), self._titles, self._progress)
@@ -131,11 +132,12 @@ class Recommender:
                 f"Leave it out, or pass {option('events', True)} to count each row as an event."
             )
         with self._database.writing(create=True) as store:
+            store.pairs.set_limit(neighbors=neighbors)
             if isinstance(read, readers.LogRead):
                 done = store.importer.add_log(read, weights, replace, max_pairs, self._progress)
             else:
                 done = store.importer.add_ratings(read, replace, max_pairs, self._progress)
-        notes = done.notes + stand_in_for_pairs(self._database, self._progress)
+        notes = done.notes + settle_pairs(self._database, self._progress)
         with self._database.reading() as store:
             model, automatic = store.models.find(None).name, store.models.are_automatic()
         return replaced(done, notes=notes, model=model, automatic=automatic)
@@ -469,19 +471,20 @@ class Recommender:
         engine: Literal["sqlite", "duckdb", "spark"] | None = None,
         *,
         max_pairs: int | None = None,
+        neighbors: int | None = None,
         master: str | None = None,
         scratch: File | None = None,
     ) -> RebuildSummary:
         """Recompute the similarities from the ratings."""
         from recsql.selfjoin.engine import Engine
-        from recsql.training.starter import stand_in_for_pairs
+        from recsql.training.pairs import settle_pairs
 
         chosen = Engine(engine, master, None if scratch is None else Path(scratch))
         with self._database.writing() as store:
-            store.pairs.set_limit(max_pairs)
+            store.pairs.set_limit(max_pairs, neighbors)
             with store.trend.rebuilding():
                 done = store.pairs.rebuild(chosen, self._progress)
-        return replaced(done, notes=stand_in_for_pairs(self._database, self._progress))
+        return replaced(done, notes=settle_pairs(self._database, self._progress))
 
     def _titles(self) -> dict[str, str]:
         if not self._database.is_made():

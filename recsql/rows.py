@@ -108,7 +108,7 @@ class Status(NamedTuple):
     lowest: float | None
     highest: float | None
     titles: int
-    pairs: int | None  # unordered; None if they are not stored
+    pairs: int | None  # None if they are not stored; with `neighbors`, each side counts apart
     max_pairs: int
     model: str
     models: int
@@ -119,6 +119,7 @@ class Status(NamedTuple):
     totalled: bool  # whether the ratings are the totals of the events
     unfamiliar: str | None  # the kinds of event that have no weight, and so count for nothing
     hidden: int  # items
+    neighbors: int | None  # the pairs that each item keeps; None unless only the strongest are
 
 
 class Table(NamedTuple):
@@ -156,7 +157,7 @@ class ItemsSummary:
 
 @dataclass(frozen=True)
 class RebuildSummary:
-    pairs: int | None  # unordered; None if there are too many to store
+    pairs: int | None  # as in `Status`
     engine: str | None
     notes: list[str]
 

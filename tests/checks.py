@@ -27,18 +27,31 @@ def database_of(*sources, **options):
             yield recommender, client
 
 
+# The options of an import that stores every pair, each item's strongest, or none.
+WHOLE, CUT, UNSTORED = {}, {"max_pairs": 1, "neighbors": 3}, {"max_pairs": 0}
+TABLES = {"whole": WHOLE, "cut": CUT, "unstored": UNSTORED}
+on_every_table = pytest.mark.parametrize("limits", TABLES.values(), ids=TABLES)
+
+
 def stored_ratings(client):
     return client.execute("SELECT user_id, item_id, rating FROM ratings").fetchall()
 
 
+def stored_pairs(client):
+    return set(client.execute("SELECT item_id, other_id FROM similarity"))
+
+
 def assert_pairs_are_true(client):
-    """`similarity` and `item_pairs` both hold what the oracle makes of `ratings`."""
+    """`item_pairs` is what the oracle makes of `ratings`. So is `similarity`, or part if cut."""
+    (cut,) = client.execute("SELECT pairs_cut FROM state").fetchone()
     expected = oracle.pairs(stored_ratings(client))
     for view in ("similarity", "item_pairs"):
         query = f"SELECT item_id, other_id, co_raters, sum_sq_diff FROM {view}"
         found = {(i, j): (count, total) for i, j, count, total in client.execute(query)}
-        assert found.keys() == expected.keys()
-        for pair, (count, total) in expected.items():
+        assert found.keys() <= expected.keys()
+        assert len(found) == len(expected) or (cut and view == "similarity")
+        for pair in found:
+            count, total = expected[pair]
             assert found[pair][0] == count
             assert abs(found[pair][1] - total) <= 1e-9 * max(1, total), (pair, found[pair], total)
 

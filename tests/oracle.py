@@ -74,9 +74,19 @@ def affinities(rows):
     }
 
 
-def affinity_top(rows, user, times=None):
+def strongest(rows, neighbors, lifts=None):
+    """The (source, item) pairs that a cut table keeps."""
+    weights, by_source = affinities(rows), defaultdict(list)
+    for j, i in pairs(rows):
+        strength = weights.get((j, i), (0, 0))[0] * (lifts or {}).get(i, 1)
+        by_source[j].append((-float(f"{strength:.9e}"), id_order(i), i))
+    return {(j, i) for j, found in by_source.items() for *_, i in sorted(found)[:neighbors]}
+
+
+def affinity_top(rows, user, times=None, kept=None):
     """(item, score, support), best first. `times` has those of the user's items that have one."""
-    values, rated, weights = [r for *_, r in rows], by_user(rows)[user], affinities(rows)
+    values, rated = [r for *_, r in rows], by_user(rows)[user]
+    weights = {pair: w for pair, w in affinities(rows).items() if kept is None or pair in kept}
     mean, v, times = fmean(values), pvariance(values), times or {}
     best = sorted(rated, key=lambda j: (-rated[j], -times.get(j, -1e18), id_order(j)))[:50]
     away = {j: rated[j] - mean for j in best}
@@ -89,8 +99,9 @@ def affinity_top(rows, user, times=None):
     return best_first(scored)
 
 
-def affinity_rating(rows, user, item):
-    values, rated, found = [r for *_, r in rows], by_user(rows)[user], pairs(rows)
+def affinity_rating(rows, user, item, kept=None):
+    values, rated = [r for *_, r in rows], by_user(rows)[user]
+    found = {pair: sums for pair, sums in pairs(rows).items() if kept is None or pair in kept}
     mean, v = fmean(values), pvariance(values)
 
     def item_mean(i):

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from recsql.core.affinity import Scale
 from recsql.core.dataset import Dataset
 from recsql.core.ratings import Floats, Ratings
 from recsql.core.residuals import damped_means
@@ -12,10 +13,10 @@ from recsql.core.shapes import Affinities, Similarities
 from recsql.core.trend import lift, now
 from recsql.fitting.pair_weights import WHOLE, Scope, pair_weights
 from recsql.progress import Progress, silent
-from recsql.selfjoin import Pairs
+from recsql.selfjoin import Pairs, Triples
+from recsql.selfjoin.cut import Cut, weights
 
 _SOURCES = 50
-_FEW_CO_RATINGS = 2000
 _DAMPING = 5.0
 
 
@@ -34,6 +35,8 @@ class Affinity:
     On the totals of a log with times, the 50 are u's latest, and each item's score is multiplied
     by its `trend.lift`.
 
+    If the dataset limits its `neighbors`, only the pairs that a `Cut` keeps for j count.
+
     A predicted rating is that of `bias`, plus the average of what `bias` leaves of u's ratings,
     weighted by (c / (c + s / v)) ** 3 * c / (c + 25) and damped by a weight of 1/2.
     """
@@ -41,50 +44,44 @@ class Affinity:
     def fit(
         self, ratings: Dataset, seed: int = 0, progress: Progress = silent, scope: Scope = WHOLE
     ) -> Affinities:
-        mean, variance = _moments(ratings.values)
+        scale = Scale.of(ratings.users, ratings.values)
         timed_log = ratings.totalled and now(ratings) is not None
-        raters = ratings.item_counts
-        few_raters = _FEW_CO_RATINGS * np.count_nonzero(ratings.user_counts) / len(ratings)
-
-        def weigh(pairs: Pairs) -> Floats:
-            c, of_source = pairs.co_raters, raters[pairs.items]
-            overlap = c / of_source * c / (c + (raters[pairs.others] - c) / 4)
-            counts = (c > 1) | (of_source <= few_raters)
-            return overlap * _agreement(pairs, variance) * c / (c + 10) * counts
-
+        lifts = lift(ratings) if timed_log else None
+        if ratings.neighbors and not scope.kept:
+            scope = Scope(kept=_strongest(ratings, ratings.neighbors, lifts))
+        weigh = partial(weights, raters=ratings.item_counts.astype(float), scale=scale)
         return Affinities(
             **pair_weights(ratings, weigh, scope),
             item_bias=np.zeros(ratings.n_items),
             predicts_ratings=False,
-            lift=lift(ratings) if timed_log else None,
-            sources=partial(_sources, mean, variance, timed_log),
-            predictor=partial(_predictor, ratings, scope),
+            lift=lifts,
+            sources=partial(_sources, scale, timed_log),
+            predictor=partial(_predictor, ratings, scale, scope),
         )
 
 
-def _moments(values: Floats) -> tuple[float, float]:
-    """The variance of ratings that are all equal is infinite, so that no difference counts."""
-    mean, variance = float(values.mean()), float(values.var())
-    return mean, variance if variance > 1e-9 * mean * mean else np.inf
+def _strongest(ratings: Ratings, neighbors: int, lifts: Floats | None) -> list[Pairs]:
+    from recsql.selfjoin.by_item import ItemJoin
+
+    triples = Triples(ratings.users, ratings.items, ratings.values)
+    cut = Cut.of(triples, neighbors, np.arange(ratings.n_items, dtype=np.int32), lifts)
+    return [*ItemJoin(triples, ratings.n_items).strongest(cut)]
 
 
-def _agreement(pairs: Pairs, variance: float) -> Floats:
-    return pairs.co_raters / (pairs.co_raters + pairs.sum_sq_diff / variance)
-
-
-def _sources(mean: float, variance: float, by_time: bool, ratings: Ratings) -> Ratings:
+def _sources(scale: Scale, by_time: bool, ratings: Ratings) -> Ratings:
     keys = [ratings.stamps] if by_time else [ratings.values, ratings.stamps]
     sources = ratings.select(ratings.first(_SOURCES, *keys))
-    d = sources.values - mean
-    liking = 0.5 + d * np.abs(d) / (2 * (d * d + variance))
+    d = sources.values - scale.mean
+    liking = 0.5 + d * np.abs(d) / (2 * (d * d + scale.variance))
     return replace(sources, values=liking / np.bincount(sources.users, liking)[sources.users])
 
 
-def _predictor(ratings: Ratings, scope: Scope) -> Similarities:
-    mean, variance = _moments(ratings.values)
+def _predictor(ratings: Ratings, scale: Scale, scope: Scope) -> Similarities:
+    mean = scale.mean
 
     def weigh(pairs: Pairs) -> Floats:
-        return _agreement(pairs, variance) ** 3 * pairs.co_raters / (pairs.co_raters + 25)
+        c = pairs.co_raters
+        return (c / (c + pairs.sum_sq_diff / scale.variance)) ** 3 * c / (c + 25)
 
     return Similarities(
         **pair_weights(ratings, weigh, scope),

@@ -32,11 +32,19 @@ layout_options = options(
     click.option("--query", metavar="SQL", help="Read FILE as a SQLite file or SQLAlchemy URL."),
     click.option("--skip-bad-rows", is_flag=True, help="Count bad rows instead of stopping."),
 )
-max_pairs_option = click.option(
-    "--max-pairs",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help="Past so many item pairs, train a model instead. Remembered.  [default: 100000000]",
+pair_options = options(
+    click.option(
+        "--max-pairs",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Past so many item pairs, keep only the strongest. Remembered.  [default: 2000000]",
+    ),
+    click.option(
+        "--neighbors",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="How many pairs each item then keeps. Remembered.  [default: 200]",
+    ),
 )
 
 
@@ -67,7 +75,7 @@ def column_option(name: str) -> Any:
 @click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024.")
 @click.option("--as-user", metavar="ID", help="The file is one person's, with no user column.")
 @click.option("--replace", is_flag=True, help="Remove the ratings, or events, that the files lack.")
-@max_pairs_option
+@pair_options
 @with_recommender
 def import_ratings(recommender: Recommender, files: tuple[str, ...], **given: Any) -> None:
     """Add ratings or a log from files, all or none. A FILE of - is stdin.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from recsql.cli.files import max_pairs_option
+from recsql.cli.files import pair_options
 from recsql.cli.output import print_rows
 from recsql.cli.shared import count, format_option, how_chosen, with_recommender
 from recsql.cli.terminal import note, say
@@ -14,6 +14,7 @@ from recsql.errors import DamagedError
 
 if TYPE_CHECKING:
     from recsql import Recommender
+    from recsql.rows import Status
 
 
 @click.command()
@@ -46,7 +47,6 @@ def status(recommender: Recommender, form: str) -> None:
         print_rows(form, found._fields, [found])
         return
     scale = f", from {found.lowest:g} to {found.highest:g}" if found.ratings else ""
-    unstored = f"not stored (--max-pairs is {found.max_pairs:,})"
     lines = {
         "File": f"{found.path} ({found.bytes / 1e6:,.1f} MB)",
         "Ratings": f"{found.ratings:,}{scale}",
@@ -57,12 +57,24 @@ def status(recommender: Recommender, form: str) -> None:
         "Users": f"{found.users:,}",
         "Items": f"{found.items:,} rated, {found.titles:,} with a title"
         + f", {found.hidden:,} hidden" * bool(found.hidden),
-        "Pairs": unstored if found.pairs is None else f"{found.pairs:,}",
+        "Pairs": _pairs_kept(found),
         "Model": f"{found.model} (of {found.models:,}), {how_chosen(found.model, found.automatic)}",
         "Predicts": found.predictor if found.predictor != found.model else None,
         "Testing": found.experiment,
     }
     say(*(f"{label:8} {text}" for label, text in lines.items() if text))
+
+
+def _pairs_kept(found: Status) -> str:
+    if found.pairs is None:
+        remedy = "recsql rebuild" + " --max-pairs 2000000" * (not found.max_pairs)
+        return f"not stored (--max-pairs is {found.max_pairs:,}). `{remedy}` stores them."
+    if found.neighbors is None:
+        return f"{found.pairs:,}"
+    return (
+        f"{found.pairs:,}, the {found.neighbors:,} strongest of each item. "
+        "`recsql rebuild --neighbors N` keeps more."
+    )
 
 
 @click.command()
@@ -76,18 +88,21 @@ def check(recommender: Recommender) -> None:
     """
     if faults := recommender.check():
         raise DamagedError(" ".join(faults))
-    say("OK: `similarity` equals `item_pairs`.")
+    if recommender.status().neighbors:
+        say("OK: every row of `similarity` is in `item_pairs`.")
+    else:
+        say("OK: `similarity` equals `item_pairs`.")
 
 
 @click.command()
 @click.option(
     "--engine",
     type=click.Choice(["sqlite", "duckdb", "spark"]),
-    help="What runs the self-join.  [default: sqlite or duckdb, by size]",
+    help="What runs the self-join.  [default: chosen by size]",
 )
 @click.option("--master", metavar="URL", help="A Spark cluster.  [default: local mode]")
 @click.option("--scratch", metavar="FOLDER", help="A folder that the whole cluster shares.")
-@max_pairs_option
+@pair_options
 @with_recommender
 def rebuild(recommender: Recommender, **given: Any) -> None:
     """Recompute the similarities from the ratings.

@@ -24,6 +24,7 @@ class Dataset(Ratings):
     item_tags: Indices = field(default_factory=lambda: np.empty((0, 2), np.int32))  # (item, tag)
     log: Log = field(default_factory=Log.empty)
     totalled: bool = False  # whether the ratings are the log's totals, and not stars
+    neighbors: int | None = None  # the pairs that each item keeps in `affinity`; None for all
 
     def user_id(self, user: int) -> str:
         return self.user_ids[user] if self.user_ids else str(user)

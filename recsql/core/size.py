@@ -13,5 +13,9 @@ class Size(NamedTuple):
         """A bound on the unordered pairs of items that share a rater."""
         return min(self.joined_rows, self.items**2) // 2
 
+    def most_rows(self, neighbors: int | None) -> int:
+        """A bound on the stored rows, if each item keeps so many pairs or, with None, all."""
+        return min(2 * self.most_pairs, self.items * (neighbors or self.items))
+
     def fits(self, max_pairs: int) -> bool:
         return max_pairs > 0 and self.most_pairs <= max_pairs

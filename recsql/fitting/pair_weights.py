@@ -1,6 +1,7 @@
 """Item weights from the self-join: what the built-in models have in common as arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ class Scope(NamedTuple):
 
     items: Indices | None = None  # only the weights from these
     any_size: bool = False  # as for pairs that the user has chosen to store
+    kept: Sequence[Pairs] = ()  # the blocks of a cut table, in place of the self-join
 
 
 WHOLE = Scope()
@@ -26,19 +28,9 @@ def pair_weights(
     ratings: Ratings, weigh: Callable[[Pairs], Floats], scope: Scope
 ) -> dict[str, Any]:
     """The fields of `Similarities` that hold its weights. A pair that weighs 0 is left out."""
-    triples, bound = Triples(ratings.users, ratings.items, ratings.values), ratings.size.most_pairs
-    if scope.items is not None:
-        joined_rows = ratings.user_counts[ratings.users[np.isin(ratings.items, scope.items)]].sum()
-        bound = min(joined_rows, len(scope.items) * ratings.n_items) // 2
-    if bound > MOST_PAIRS and not scope.any_size:
-        raise InputError(
-            f"This could take {bound:,} item pairs, and at most {MOST_PAIRS:,} are held in "
-            "memory. Choose a trained model, such as item-knn or als."
-        )
     counts = np.zeros(ratings.n_items, np.int64)
     parts: dict[str, list[Any]] = {"columns": [], "weights": [], "co_raters": []}
-    join = duck.item_pairs(triples) if scope.items is None else duck.pairs_of(triples, scope.items)
-    with join as blocks:
+    with nullcontext(scope.kept) if scope.kept else _join(ratings, scope) as blocks:
         for pairs in blocks:
             weights = weigh(pairs)
             if not weights.all():
@@ -50,3 +42,16 @@ def pair_weights(
     # One column at a time, so that only one is held twice.
     joined = {name: np.concatenate(parts.pop(name)) for name in [*parts]}
     return {"starts": np.concatenate([[0], np.cumsum(counts)]), **joined}
+
+
+def _join(ratings: Ratings, scope: Scope) -> AbstractContextManager[Iterable[Pairs]]:
+    triples, bound = Triples(ratings.users, ratings.items, ratings.values), ratings.size.most_pairs
+    if scope.items is not None:
+        joined_rows = ratings.user_counts[ratings.users[np.isin(ratings.items, scope.items)]].sum()
+        bound = min(joined_rows, len(scope.items) * ratings.n_items) // 2
+    if bound > MOST_PAIRS and not scope.any_size:
+        raise InputError(
+            f"This could take {bound:,} item pairs, and at most {MOST_PAIRS:,} are held in "
+            "memory. Choose a trained model, such as item-knn or als."
+        )
+    return duck.item_pairs(triples) if scope.items is None else duck.pairs_of(triples, scope.items)

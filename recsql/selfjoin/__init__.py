@@ -1,5 +1,6 @@
 """Runs the SELECT of `item_pairs` outside SQLite: arrays of ratings in, blocks of pairs out."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,10 @@ class Pairs(NamedTuple):
         return cls(
             keys, columns["co_raters"].astype(np.int32), np.asarray(columns["sum_sq_diff"], float)
         )
+
+    @classmethod
+    def joined(cls, blocks: Iterable["Pairs"]) -> "Pairs":
+        return cls(*map(np.concatenate, zip(*blocks, strict=True)))
 
     @property
     def items(self) -> NDArray[np.int64]:

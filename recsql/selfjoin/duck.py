@@ -122,7 +122,7 @@ def _mirror(blocks: list[slice]) -> Callable[[int, Pairs], Pairs]:
                 waiting[home].append(half.take(places))
         turned = half._replace(keys=half.others << 32 | half.items)
         parts, waiting[number] = [*waiting[number], turned], []
-        pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))
+        pairs = Pairs.joined(parts)
         return pairs.take(np.argsort(pairs.keys))
 
     return whole

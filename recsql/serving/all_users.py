@@ -12,7 +12,6 @@ import numpy as np
 
 from recsql.core.parallel import compiler_starting
 from recsql.core.ratings import Indices, Mask
-from recsql.fitting.pair_weights import Scope
 from recsql.progress import Progress
 from recsql.rows import Prospect
 from recsql.serving import array_lists
@@ -46,8 +45,9 @@ class AllUsers:
 
         self._data, self._users, self._items = snapshot.data, snapshot.users, snapshot.items
         self._models = np.array([arms.get(id_, usual.name) for id_ in self._users.ids], object)
-        scope = Scope(any_size=usual.pairs_stored)
-        built_in = cache(partial(array_lists.built_in, ratings=self._data, scope=scope))
+        built_in = cache(
+            partial(array_lists.built_in, store=store, ratings=self._data, items=self._items)
+        )
         load = partial(store.arrays.load_model, users=self._users, items=self._items)
         self._model_of = cache(partial(load, built_in=built_in))
         self._scorers = {

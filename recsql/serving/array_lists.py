@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from recsql import algorithms
-from recsql.core.ratings import Indices, Mask, Ratings
+from recsql.core.dataset import Dataset
+from recsql.core.ratings import Indices, Mask
 from recsql.core.shapes import Member
 from recsql.fitting.pair_weights import Scope
 from recsql.store import PAIR_MODELS, Entry, Filter, Store
@@ -50,7 +51,20 @@ def available(store: Store, items: Numbering) -> Mask | None:
     return allowed(Filter(exclude=store.catalogue.hidden() or ()), items, None)
 
 
-def built_in(name: str, ratings: Ratings, scope: Scope) -> Member:
-    """A built-in model or a fallback. Joining again is quicker than fetching the stored pairs."""
+def built_in(
+    name: str, store: Store, ratings: Dataset, items: Numbering, sources: list[int] | None = None
+) -> Member:
+    """A built-in model or a fallback. With `sources`, it has only the pairs of those item keys.
+
+    In a cut table the stored rows decide. Otherwise, joining again is quicker than fetching them.
+    """
     algorithm: Any = algorithms.build(name)
-    return algorithm.fit(ratings, scope=scope) if name in PAIR_MODELS else algorithm.fit(ratings)
+    if name not in PAIR_MODELS:
+        return algorithm.fit(ratings)
+    if name == "affinity" and ratings.neighbors:
+        scope = Scope(kept=[store.arrays.numbered_pairs(items, sources)])
+    elif sources:
+        scope = Scope(items.of_keys(np.array(sources)))
+    else:
+        scope = Scope(any_size=store.models.find(name).has_all_pairs)
+    return algorithm.fit(ratings, scope=scope)

@@ -13,7 +13,6 @@ from recsql.core.contributions import contributions
 from recsql.core.ratings import Mask, Ratings
 from recsql.core.scoring import Scorer
 from recsql.core.shapes import Blend, Factors, Member, Model
-from recsql.fitting.pair_weights import Scope
 from recsql.serving import array_lists
 from recsql.serving.request import FURTHER, Ranking
 from recsql.store import Entry, Filter, Item, ModelInfo, Store, Subject
@@ -32,7 +31,7 @@ class LoadedModel:
 
         def built_in(name: str) -> Member:
             data = replace(store.arrays.snapshot(model.reads_times).data, n_items=len(self._items))
-            return array_lists.built_in(name, data, Scope(self._items.of_keys(np.array(sources))))
+            return array_lists.built_in(name, store, data, self._items, sources)
 
         self._model = store.arrays.load_model(model.key, None, self._items, built_in)
         self._available: tuple[object, Mask | None] = None, None

@@ -9,7 +9,7 @@ from recsql.store import ModelInfo, Store, Subject
 
 MANY_PAIRS = 5_000  # as many as SQL answers while the arrays load
 MANY_ITEMS = 40_000  # past this, they take longer to load in proportion
-ITEM_PAIRS_A_PAIR = 250  # that are computed in the time that SQL takes for one prediction
+ROWS_A_PAIR = 500  # of item pairs, that are loaded in the time that SQL takes for one prediction
 
 
 def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -> list[Prediction]:
@@ -43,12 +43,11 @@ def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -
 
 def _arrays_pay(store: Store, model: ModelInfo, pairs: int) -> bool:
     """The arrays of a built-in model hold all its item pairs, at some 100 bytes each."""
-    if pairs < MANY_PAIRS or (model.reads_pairs and not model.pairs_stored):
+    if pairs < MANY_PAIRS or model.joins_ratings:
         return False
-    size = store.ratings.size()
     if model.reads_pairs:
-        return pairs >= MANY_PAIRS + size.most_pairs / ITEM_PAIRS_A_PAIR
-    return pairs >= MANY_PAIRS * size.items / MANY_ITEMS
+        return pairs >= MANY_PAIRS + store.pairs.most_rows() / ROWS_A_PAIR
+    return pairs >= MANY_PAIRS * store.ratings.size().items / MANY_ITEMS
 
 
 def _clipped(score: float | None, model: ModelInfo) -> float | None:

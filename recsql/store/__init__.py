@@ -1,5 +1,6 @@
 """The only code that opens the file. `Database` hands out transactions, each a `Store`."""
 
+from recsql.progress import Progress
 from recsql.store.catalogue import Item, ItemRow
 from recsql.store.database import Database
 from recsql.store.models import BUILT_IN, PAIR_MODELS, ModelInfo, Version
@@ -21,5 +22,13 @@ __all__ = [
     "Store",
     "Subject",
     "Version",
+    "choose_pairs",
     "open_database",
 ]
+
+
+def choose_pairs(database: Database, progress: Progress) -> bool:
+    """See `pair_choice.py`, which loads NumPy, and so only when it is needed."""
+    from recsql.store import pair_choice
+
+    return pair_choice.choose_pairs(database, progress)

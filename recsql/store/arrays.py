@@ -1,21 +1,26 @@
 """Ratings and models as arrays, for training and for scoring in memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from recsql.core.dataset import Dataset
 from recsql.core.log import Log
 from recsql.core.ratings import Indices
 from recsql.core.shapes import Member, Model
+from recsql.core.trend import lift
+from recsql.progress import Progress
 from recsql.resources import sql
-from recsql.selfjoin import Triples
+from recsql.selfjoin import Pairs, Triples
+from recsql.selfjoin.cut import Cut
 from recsql.store import bulk, catalogue, load_log, load_model, packing, quick, save_model
 from recsql.store.numbering import Numbering, Snapshot
 from recsql.store.ratings import Rated, RatingTable
 from recsql.store.schema import item_keys, state, user_keys
+
+_CUTTING = select(state.c.neighbors, state.c.totalled)
 
 
 @dataclass
@@ -41,6 +46,7 @@ class Arrays:
             item_ids=items.ids,
             log=log,
             totalled=bool(connection.scalar(select(state.c.totalled))),
+            neighbors=connection.scalar(select(state.c.neighbors).filter_by(pairs_cut=True)),
             titles=catalogue.titles_of(connection),
             item_tags=self.item_tags(items),
         )
@@ -60,6 +66,41 @@ class Arrays:
     def triples(self) -> Triples:
         """The ratings under their keys."""
         return Triples(*packing.all_ratings(self._connection)[:3])
+
+    def item_key_end(self) -> int:
+        """One more than the largest item key."""
+        return (self._connection.scalar(select(func.max(item_keys.c.item_key))) or 0) + 1
+
+    def stored_pairs(self, first: int = 0, last: int = 2**31) -> Pairs:
+        """Those of the items in a range of keys."""
+        rows = quick.run(self._connection, sql("queries/stored_pairs"), first=first, last=last)
+        return Pairs(*bulk.columns_of(rows, "qid"))
+
+    def numbered_pairs(self, items: Numbering, keys: Sequence[int] | None = None) -> Pairs:
+        """The stored pairs of all items, or of those with these keys, under the items' numbers."""
+        parts = [self.stored_pairs(key, key) for key in keys] if keys else [self.stored_pairs()]
+        found = Pairs.joined(parts)
+        numbers = items.of_keys(found.items).astype(np.int64) << 32 | items.of_keys(found.others)
+        return found._replace(keys=numbers).take(np.argsort(numbers))
+
+    def cut(self, ratings: Triples) -> Cut:
+        """The rule that chooses the strongest pairs of these ratings, which are under keys."""
+        items, lifts = self.items(), None
+        numbers = items.of_keys(np.arange(self.item_key_end()))
+        neighbors, totalled = self._connection.execute(_CUTTING).one()
+        if totalled:
+            lifts = lift(self.snapshot().data)[numbers]
+        # Keys that no item has come last.
+        numbers[numbers < 0] = np.arange(len(items), len(numbers))
+        return Cut.of(ratings, neighbors, numbers, lifts)
+
+    def with_progress(self, blocks: Iterator[Pairs], progress: Progress) -> Iterator[Pairs]:
+        """The blocks that hold any pair."""
+        last = self.item_key_end() - 1
+        for block in blocks:
+            if len(block.keys):
+                yield block
+                progress("Pairing items", int(block.keys[-1] >> 32), last)
 
     def profile(self, user_key: int, given: Sequence[Rated] | None) -> packing.Columns:
         """The item keys, values and times of the ratings that are given, or else the user's."""

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from operator import add
 from typing import Any
 
 from sqlalchemy import Connection, CursorResult, column, func, select, table
@@ -12,7 +13,7 @@ from recsql.core.size import Size
 from recsql.progress import Progress
 from recsql.resources import sql
 from recsql.store import definitions, derived
-from recsql.store.schema import state, totals
+from recsql.store.schema import ROWID, events, state, totals
 
 # Costs in microseconds, measured on two cores. Only their ratios matter.
 TRIGGERED_RATING = 60
@@ -21,9 +22,16 @@ CHANGED_TERM = 4
 REMOVED_TERM = 0.6
 REBUILT_JOINED_ROW = 0.01
 REBUILT_PAIR = 0.3
+CUT_TERM = 2
+LINK = 8
+CUT_START = 400_000  # loading Numba
+CUT_JOINED_ROW = 0.001
+CUT_ROW = 0.6
+LOADED_EVENT = 1
 NOT_WORTH_WEIGHING = 200_000  # measuring the whole file could cost more
 
 incoming = table("incoming", *map(column, ("user_key", "item_key", "rating", "rated_at", "fate")))
+_LAST_EVENT = select(func.max(ROWID)).select_from(events)
 _LEAVING = table("leaving", column("item_key"), column("rating"))
 
 
@@ -48,56 +56,79 @@ class Batch:
             self._run(step)
 
     def write(self, progress: Progress, new_limit: bool = False) -> Counter[str]:
-        """Write the ratings, leave the pairs current, and count each fate."""
+        """Write the ratings, leave the stored pairs exact, and count each fate.
+
+        Which pairs are the strongest is left to `choose_pairs`. A `new_limit` may have turned the
+        storing of pairs on or off.
+        """
         connection = self._connection
         by_fate = select(incoming.c.fate, func.count()).group_by(incoming.c.fate)
         fates = Counter(dict(connection.execute(by_fate).all()))
         writes = fates["added"] + fates["changed"] + fates["removed"]
-        was_stored = definitions.pairs_are_stored(connection)
-        terms = self._run("count_terms").scalar_one() if was_stored else 0
-        cost = self._cost(terms)
-        in_place = was_stored and (
-            cost <= NOT_WORTH_WEIGHING or cost <= self._rebuilding_cost(terms)
-        )
+        found = derived.pair_state(connection)
+        switched = new_limit and bool(found.max_pairs) != bool(found.pairs_stored)
+        in_place = found.pairs_stored and not switched and self._plan_in_place()
         with (
             definitions.suspended(connection, *derived.PAIR_TRIGGERS, "fold_in_user"),
             self._changing_pairs() if in_place else nullcontext(),
         ):
             self._write_ratings(fates, writes)
         self._run("fold_in_incoming")
-        self._drop("incoming")
         if fates["added"] or fates["changed"]:
-            from recsql.store.packing import pack_ratings
+            from recsql.store.packing import pack_users
 
-            pack_ratings(connection)
-        if new_limit or cost + TRIGGERED_RATING * writes > NOT_WORTH_WEIGHING:
-            size = derived.size(connection)
-            if not (in_place and size.fits(derived.max_pairs(connection))):
-                from recsql.store.pairs import PairTable
+            pack_users(connection, select(incoming.c.user_key))
+        self._drop("incoming")
+        if switched or (found.pairs_stored and not in_place):
+            from recsql.store.pairs import PairTable
 
-                PairTable(connection).replace(size, progress)
+            PairTable(connection).replace(progress)
         return fates
 
-    def _cost(self, terms: float) -> float:
-        return CHANGED_TERM * terms
+    def _plan_in_place(self) -> bool:
+        """Whether changing the pairs beats rebuilding them. A table that would overflow is cut."""
+        connection = self._connection
+        found = derived.pair_state(connection)
+        cost, stored = self._cost(found), connection.execute(select(totals.c.ratings)).scalar_one()
+        # Rebuilding reads every rating. Below that cost, measuring the file is not worth it.
+        if cost <= NOT_WORTH_WEIGHING + RECOUNTED_RATING * stored * found.pairs_cut:
+            return True
+        size = Size(*map(add, derived.size(connection), self._run("growth").one()))
+        if size.fits(found.max_pairs):
+            rebuilding = REBUILT_JOINED_ROW * size.joined_rows + REBUILT_PAIR * size.most_pairs
+        else:
+            derived.start_cutting(connection)
+            cost = self._cost(derived.pair_state(connection))
+            rebuilding = CUT_START + CUT_JOINED_ROW * size.joined_rows
+            rebuilding += CUT_ROW * size.most_rows(found.neighbors)
+            rebuilding += LOADED_EVENT * (connection.scalar(_LAST_EVENT) or 0)
+        return cost <= RECOUNTED_RATING * size.ratings + rebuilding
 
-    def _size_after(self, terms: float) -> Size:
-        return derived.size(self._connection)
+    def _cost(self, found: derived.PairState) -> float:
+        if not found.pairs_cut:
+            return CHANGED_TERM * self._terms(found)
+        links: float = self._run("count_links", neighbors=found.neighbors).scalar_one()
+        return CUT_TERM * self._terms(found) + LINK * links
 
-    def _rebuilding_cost(self, terms: float) -> float:
-        size = self._size_after(terms)
-        of_pairs = REBUILT_JOINED_ROW * size.joined_rows + REBUILT_PAIR * size.most_pairs
-        return RECOUNTED_RATING * size.ratings + of_pairs
+    def _terms(self, found: derived.PairState) -> float:
+        most_rows = found.neighbors if found.pairs_cut else 2**31
+        return float(self._run("count_terms", most_rows=most_rows).scalar_one())
 
     @contextmanager
     def _changing_pairs(self) -> Iterator[None]:
         """Work out the changes from the ratings as they were, and apply them after the block."""
-        self._run("create_pair_changes")
+        found = derived.pair_state(self._connection)
+        for step in ("create_profiles", "fill_profiles", "index_profiles"):
+            self._run(step)
+        self._run("create_pair_changes", cut=found.pairs_cut, neighbors=found.neighbors)
+        self._drop("batch_profiles")
         yield
         with derived.without_wiping(self._connection):
             self._run("change_pairs")
             self._run("delete_empty_pairs")
         self._drop("pair_changes")
+        if found.pairs_cut:
+            self._run("link_incoming")
 
     def _write_ratings(self, fates: Counter[str], writes: int) -> None:
         # Additions go first: a user who had no rating for a moment would lose their factors.
@@ -132,12 +163,8 @@ class Removal(Batch):
         super().__init__(connection)
         self._run("add_user", user_key=user_key)
 
-    def _cost(self, terms: float) -> float:
-        return REMOVED_TERM * terms
-
-    def _size_after(self, terms: float) -> Size:
-        size = derived.size(self._connection)
-        return size._replace(joined_rows=size.joined_rows - int(terms))
+    def _cost(self, found: derived.PairState) -> float:
+        return 2 * REMOVED_TERM * self._terms(found)
 
     @contextmanager
     def _changing_pairs(self) -> Iterator[None]:

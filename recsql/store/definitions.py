@@ -9,25 +9,21 @@ from functools import cache
 
 from sqlalchemy import Connection, select
 
-from recsql.store.parts import files, varied
+from recsql.store.parts import files, pair_variants, varied
 from recsql.store.schema import state
 
 MARK = "/* recsql */"  # tells ours from the views and triggers that users add
 
 
-def pairs_are_stored(connection: Connection) -> bool:
-    return bool(connection.scalar(select(state.c.pairs_stored)))
-
-
 def are_current(connection: Connection) -> bool:
-    return _present(connection) == _wanted(pairs_are_stored(connection))
+    return _present(connection) == _wanted(connection)
 
 
 def create(connection: Connection) -> None:
     """Make the file's views and triggers those of `sql/`."""
     if not are_current(connection):
         drop(connection)
-        for statement in _wanted(pairs_are_stored(connection)).values():
+        for statement in _wanted(connection).values():
             connection.exec_driver_sql(statement)
 
 
@@ -42,17 +38,22 @@ def suspended(connection: Connection, *triggers: str) -> Iterator[None]:
     for name in triggers:
         connection.exec_driver_sql(f"DROP TRIGGER IF EXISTS {name}")
     yield
-    wanted = _wanted(pairs_are_stored(connection))
+    wanted = _wanted(connection)
     for name in triggers:
         connection.exec_driver_sql(wanted["trigger", name])
 
 
+def _wanted(connection: Connection) -> dict[tuple[str, str], str]:
+    stored, cut = connection.execute(select(state.c.pairs_stored, state.c.pairs_cut)).one()
+    return _statements(pair_variants(stored, cut))
+
+
 @cache
-def _wanted(pairs_stored: bool) -> dict[tuple[str, str], str]:
+def _statements(variants: tuple[str, ...]) -> dict[tuple[str, str], str]:
     views = files("views") | files("score")
     wanted = {
         ("view", name): f"CREATE VIEW {name} {MARK} AS\n{text}"
-        for name, text in (views if pairs_stored else varied(views, "unstored")).items()
+        for name, text in varied(views, *variants).items()
     }
     for name, text in files("triggers").items():
         opening = f"CREATE TRIGGER {name}"

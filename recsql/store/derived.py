@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select, true, tuple_
 
@@ -18,7 +19,7 @@ from recsql.store.schema import (
     user_keys,
 )
 
-PAIR_TRIGGERS = ("add_to_pairs", "subtract_from_pairs")
+PAIR_TRIGGERS = ("add_to_pairs", "add_to_cut_pairs", "subtract_from_pairs")
 _COUNTING_TRIGGERS = ("add_to_totals", "subtract_from_totals", "retime_user")
 _RATING_TRIGGERS = (
     "rating_before_insert",
@@ -30,12 +31,41 @@ _RATING_TRIGGERS = (
 )
 
 
+ALL_CHANGES = state.c.changes + state.c.log_changes
+
+
+class PairState(NamedTuple):
+    """The columns of `state` that concern the stored pairs."""
+
+    max_pairs: int
+    neighbors: int
+    pairs_stored: bool
+    pairs_cut: bool
+    pairs_chosen: int | None
+    choice_token: int | None
+    all_changes: int  # what `pairs_chosen` would be if they were chosen now
+
+
 def size(connection: Connection) -> Size:
     return Size(*connection.exec_driver_sql(sql("queries/size")).one())
 
 
-def max_pairs(connection: Connection) -> int:
-    return int(connection.execute(select(state.c.max_pairs)).scalar_one())
+def pairs_fit(connection: Connection, max_pairs: int) -> bool:
+    """Whether the table may be whole. A small catalogue settles that without reading the users."""
+    items = connection.execute(select(totals.c["items"])).scalar_one()
+    return items**2 // 2 <= max_pairs or size(connection).fits(max_pairs)
+
+
+def pair_state(connection: Connection) -> PairState:
+    columns = state.c[PairState._fields[:-1]]
+    return PairState._make(connection.execute(select(*columns, ALL_CHANGES)).one())
+
+
+def start_cutting(connection: Connection) -> None:
+    """From now on the table of pairs need not be whole. It loses no row until the next choice."""
+    whole = state.update().filter_by(pairs_stored=True, pairs_cut=False)
+    if connection.execute(whole.values(pairs_cut=True, pairs_chosen=None)).rowcount:
+        definitions.create(connection)
 
 
 @contextmanager

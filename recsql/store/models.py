@@ -37,6 +37,7 @@ class ModelInfo(NamedTuple):
     seed: int | None
     trained_at: float | None
     pairs_stored: bool
+    pairs_cut: bool
     repeats: bool
     has_steps: bool
 
@@ -47,6 +48,17 @@ class ModelInfo(NamedTuple):
     @property
     def reads_pairs(self) -> bool:
         return any(shape in self.shapes for shape in PAIR_MODELS)
+
+    @property
+    def has_all_pairs(self) -> bool:
+        return bool(self.pairs_stored and not self.pairs_cut)
+
+    @property
+    def joins_ratings(self) -> bool:
+        """Whether it reads pairs that are not stored, and so sums them for each request."""
+        if not self.pairs_stored:
+            return self.reads_pairs
+        return bool(self.pairs_cut) and "distance" in self.shapes
 
     @property
     def reads_others(self) -> bool:

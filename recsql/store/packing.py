@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Table, bindparam, select
+from sqlalchemy import Connection, Select, Table, bindparam, select
 
 from recsql.store import bulk, quick
 from recsql.store.schema import keyed_ratings, packed_ratings, packed_weights, user_keys
@@ -27,11 +27,14 @@ _OF_MODEL = select(packed_weights.c.rated_key, packed_weights.c.pack).filter_by(
 _MISSING = select(user_keys.c.user_key).where(
     user_keys.c.user_key.not_in(select(packed_ratings.c.user_key))
 )
-_UNPACKED = (
-    select(keyed_ratings)
-    .where(keyed_ratings.c.user_key.in_(_MISSING))
-    .order_by(keyed_ratings.c.user_key)
-)
+
+
+def _unpacked(users: Select[Any]) -> Select[Any]:
+    rows = select(keyed_ratings).where(keyed_ratings.c.user_key.in_(users))
+    return rows.order_by(keyed_ratings.c.user_key)
+
+
+_UNPACKED = _unpacked(_MISSING)
 
 
 def ratings_of(connection: Connection, user_key: int) -> NDArray[Any] | None:
@@ -48,6 +51,14 @@ def all_ratings(connection: Connection) -> Columns:
 def pack_ratings(connection: Connection, ratings: Columns | None = None) -> None:
     """Those of each user who has no pack. A caller may have them at hand, each user's together."""
     _pack(connection, packed_ratings, RATED, ratings or _unpacked_ratings(connection))
+
+
+def pack_users(connection: Connection, users: Select[Any]) -> None:
+    """Those of the users with these keys who have no pack."""
+    query = _unpacked(_MISSING.where(user_keys.c.user_key.in_(users)))
+    with connection.execute(query) as result:
+        columns = bulk.columns_of(iter(result.cursor.fetchone, None), "iidd")
+    _pack(connection, packed_ratings, RATED, columns)
 
 
 def weights_of(connection: Connection, model_key: int) -> Columns | None:

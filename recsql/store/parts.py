@@ -21,6 +21,13 @@ def files(folder: str) -> dict[str, str]:
     return {name: sql(f"{folder}/{name}") for name in names}
 
 
+def pair_variants(stored: bool, cut: bool) -> tuple[str, ...]:
+    """The variants that sum from the ratings whatever the table of pairs lacks."""
+    if not stored:
+        return "exact_distance", "unstored"
+    return ("exact_distance",) if cut else ()
+
+
 def varied(parts: dict[str, str], *variants: str) -> dict[str, str]:
     """The parts, with those of each variant in turn in their place."""
     for variant in variants:

@@ -73,9 +73,6 @@ class RatingTable:
     def size(self) -> Size:
         return derived.size(self._connection)
 
-    def max_pairs(self) -> int:
-        return derived.max_pairs(self._connection)
-
     def export(self) -> Iterator[Rating]:
         return map(Rating._make, quick.run(self._connection, _IN_ORDER))
 

@@ -58,6 +58,7 @@ item_keys = _table(
     rating_count=Integer,
     id_order=BLOB,
     rating_sum=REAL,
+    is_full=Integer,  # in a cut table, whether it has all the pairs that it may keep
 )
 keyed_ratings = _table(
     "keyed_ratings",
@@ -88,7 +89,11 @@ state = _table(
     chosen_key=Integer,  # the model that serves lists; NULL leaves it to `automatic_model`
     predictor_key=Integer,
     max_pairs=Integer,
+    neighbors=Integer,  # the pairs that each item keeps in a cut table
     pairs_stored=Integer,
+    pairs_cut=Integer,  # whether `pairs` holds only each item's strongest
+    pairs_chosen=Integer,  # `changes + log_changes` when they were last chosen
+    choice_token=Integer,  # identifies the process that is choosing them
     changes=Integer,  # ratings ever written or deleted
     catalogue_changes=Integer,
     hidden_changes=Integer,

@@ -150,7 +150,7 @@ class Scores:
 
     def slow_sources(self, model: ModelInfo, subject: Subject) -> list[int]:
         """The keys of the items that a list rests on, if SQLite would take long to pair them."""
-        if model.pairs_stored or not model.reads_pairs:
+        if not model.joins_ratings:
             return []
         rows = self._run("unstored_cost", model, subject, limit=MOST_UNSTORED_ROWS // 10)
         if rows.scalar_one() <= MOST_UNSTORED_ROWS:
@@ -165,7 +165,7 @@ class Scores:
     def _run(
         self, query: str, model: ModelInfo, subject: Subject, *variants: str, **parameters: Any
     ) -> CursorResult[Any]:
-        if "item_key" in parameters and model.pairs_stored:
+        if "item_key" in parameters and model.has_all_pairs:
             variants += ("one_item",)
         statement, shared = _request(query, model, subject, *variants)
         return self._connection.exec_driver_sql(statement, shared | parameters)
@@ -174,12 +174,12 @@ class Scores:
 def _request(
     query: str, model: ModelInfo, subject: Subject, *variants: str
 ) -> tuple[str, dict[str, Any]]:
+    of_pairs = parts.pair_variants(model.pairs_stored, model.pairs_cut)
     applying = {
-        "unstored": not model.pairs_stored,
         "blend": model.shape == "blend",
         "visitor": subject.ratings is not None,
     }
-    return parts.compose(query, *filter(applying.get, applying), *variants), {
+    return parts.compose(query, *of_pairs, *filter(applying.get, applying), *variants), {
         "model_key": model.key,
         "user_id": subject.user_id or "",
         "user_key": subject.key,

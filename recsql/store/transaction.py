@@ -38,6 +38,11 @@ class Store:
         self.inspection = Inspection(connection)
 
     @property
+    def connection(self) -> Connection:
+        """For the jobs within `recsql.store` that take several transactions."""
+        return self._connection
+
+    @property
     def importer(self) -> Importer:
         from recsql.store.importing import Importer
 

@@ -15,9 +15,10 @@ from recsql.core.dataset import Dataset
 from recsql.core.ratings import Indices, Ratings
 from recsql.errors import InputError, ResourceError
 from recsql.evaluation import Evaluation
+from recsql.fitting.pair_weights import MOST_PAIRS
 from recsql.readers import LogRead, RatingsRead, Source
 from recsql.remedies import option
-from recsql.store import BUILT_IN, PAIR_MODELS, Database, Store
+from recsql.store import BUILT_IN, PAIR_MODELS, Database, ModelInfo, Store
 
 
 def evaluate(
@@ -31,8 +32,7 @@ def evaluate(
     read, held_out = None if test is None else readers.read([test], None), None
     with database.reading() as store:
         stored, data = store.models.specs(), store.arrays.snapshot().data
-        # Unless they are named, the built-in models take part only if their pairs are stored.
-        quick = PAIR_MODELS if store.models.find(None).pairs_stored else ()
+        quick = _quick_built_ins(store.models.find(None), data)
         if read is not None:
             data, held_out = _with_test(store, data, read)
     specs = specs or [name for name in stored if name in quick or name not in BUILT_IN]
@@ -41,6 +41,13 @@ def evaluate(
     if write_report:
         write_report(found, data)
     return found
+
+
+def _quick_built_ins(any_model: ModelInfo, data: Dataset) -> Sequence[str]:
+    """The built-in models that take part without being named."""
+    if not any_model.pairs_stored:
+        return ()
+    return PAIR_MODELS if data.size.most_pairs <= MOST_PAIRS else ["affinity"]
 
 
 def contenders(

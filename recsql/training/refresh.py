@@ -1,15 +1,28 @@
-"""Trains the stale models again, each with its own settings and seed."""
+"""Chooses the strongest pairs again, and trains the stale models with their own settings."""
 
 from recsql import algorithms
 from recsql.errors import RecsqlError
 from recsql.progress import Progress
 from recsql.rows import Refreshed
-from recsql.store import Database
+from recsql.store import Database, choose_pairs
 from recsql.training.train import fit_and_save
 
 
 def refresh(database: Database, progress: Progress) -> list[Refreshed]:
-    """The model that serves goes first. One that fails stays as it was, and stops no other."""
+    """A model that fails stays as it was, and stops no other."""
+    return _refresh_pairs(database, progress) + _refresh_models(database, progress)
+
+
+def _refresh_pairs(database: Database, progress: Progress) -> list[Refreshed]:
+    """Choosing the strongest pairs is all the training that `affinity` has."""
+    try:
+        return [Refreshed("affinity", "trained")] if choose_pairs(database, progress) else []
+    except (RecsqlError, MemoryError) as error:
+        return [_failed("affinity", error)]
+
+
+def _refresh_models(database: Database, progress: Progress) -> list[Refreshed]:
+    """The model that serves goes first."""
     with database.reading() as store:
         stale = [model for model in store.models.listed() if model.stale]
         tested = store.models.under_test()
@@ -29,5 +42,9 @@ def refresh(database: Database, progress: Progress) -> list[Refreshed]:
             saved = fit_and_save(database, snapshot, algorithm, model.name, seed, progress, version)
             found.append(Refreshed(model.name, "trained" if saved else "changed meanwhile"))
         except (RecsqlError, MemoryError) as error:
-            found.append(Refreshed(model.name, "failed", str(error) or "Out of memory."))
+            found.append(_failed(model.name, error))
     return found
+
+
+def _failed(name: str, error: Exception) -> Refreshed:
+    return Refreshed(name, "failed", str(error) or "Out of memory.")

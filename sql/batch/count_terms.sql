@@ -1,9 +1,9 @@
--- One row: about how many terms the incoming ratings add to the pairs or take from them.
-SELECT total(writes * (user_keys.rating_count + added / 2.0))
+-- One row: about how many rows of pairs the incoming ratings change or look for, if an item has at
+-- most :most_rows of them.
+SELECT total(writes * min(items, :most_rows) + max(items - writes, 0) * min(writes, :most_rows)) / 2
 FROM (
-    SELECT user_key, sum(iif(fate = 'changed', 2, 1)) AS writes, sum(fate = 'added') AS added
-    FROM incoming
+    SELECT count(*) AS writes, user_keys.rating_count + sum(fate = 'added') AS items
+    FROM incoming CROSS JOIN user_keys USING (user_key)
     WHERE fate IN ('added', 'changed', 'removed')
     GROUP BY user_key
-)
-JOIN user_keys USING (user_key);
+);

@@ -1,31 +1,38 @@
 -- One row per side of a pair that the incoming ratings will change, with how much, in key order.
--- A changed rating moves twice: its old value out and its new one in.
+-- In a cut table, only the rows that are stored count.
 CREATE TEMP TABLE pair_changes AS
 WITH
-moved AS MATERIALIZED (
-    SELECT user_key, item_key, stored.rating, -1 AS sign
-    FROM incoming CROSS JOIN keyed_ratings AS stored USING (user_key, item_key)
-    WHERE fate IN ('changed', 'removed')
-    UNION ALL
-    SELECT user_key, item_key, rating, 1 FROM incoming WHERE fate IN ('added', 'changed')
+users AS MATERIALIZED (
+    SELECT user_key, count(*) AS items, sum(moves) AS moving FROM batch_profiles GROUP BY user_key
 ),
 
--- What a moved rating pairs with: its user's ratings that stay, and those that move the same way.
-partners AS MATERIALIZED (
-    SELECT user_key, item_key, rating, 0 AS sign
-    FROM keyed_ratings
-    WHERE user_key IN (SELECT user_key FROM moved)
-        AND user_key << 32 | item_key NOT IN (SELECT user_key << 32 | item_key FROM moved)
+-- A rating that moves has all its user's others as partners. One that stays has those that move.
+-- In a cut table, reading an item's stored rows can be quicker than seeking a row for each partner.
+sources AS (
+    SELECT batch_profiles.*, :cut AND iif(moves, items, moving) > :neighbors AS reads_rows
+    FROM users CROSS JOIN batch_profiles USING (user_key)
+),
+
+terms AS (
+    SELECT a.item_key << 32 | b.item_key AS both_keys, a.old - b.old AS old, a.new - b.new AS new
+    FROM sources AS a
+    CROSS JOIN batch_profiles AS b INDEXED BY batch_profiles_by_move
+        ON b.user_key = a.user_key AND b.moves >= 1 - a.moves AND b.item_key <> a.item_key
+    WHERE NOT a.reads_rows AND (NOT :cut OR EXISTS (
+        SELECT 1 FROM pairs WHERE item_key = a.item_key AND other_key = b.item_key
+    ))
     UNION ALL
-    SELECT * FROM moved
+    SELECT a.item_key << 32 | b.item_key, a.old - b.old, a.new - b.new
+    FROM sources AS a
+    CROSS JOIN pairs ON pairs.item_key = a.item_key
+    CROSS JOIN batch_profiles AS b ON b.user_key = a.user_key AND b.item_key = pairs.other_key
+    WHERE a.reads_rows AND (a.moves OR b.moves)
 )
 
 SELECT
-    iif(side.forward, a.item_key << 32 | b.item_key, b.item_key << 32 | a.item_key) AS both_keys,
-    sum(a.sign) AS co_raters,
-    sum(a.sign * (a.rating - b.rating) * (a.rating - b.rating)) AS sum_sq_diff
-FROM (SELECT 1 AS forward UNION ALL SELECT 0) AS side
-CROSS JOIN moved AS a
-CROSS JOIN partners AS b ON b.user_key = a.user_key AND b.item_key <> a.item_key
-WHERE b.sign = 0 OR (b.sign = a.sign AND side.forward)
+    both_keys,
+    count(new) - count(old) AS co_raters,
+    total(new * new) - total(old * old) AS sum_sq_diff
+FROM terms
+WHERE old IS NOT NULL OR new IS NOT NULL
 GROUP BY both_keys;

@@ -12,6 +12,7 @@ SELECT
     seed,
     trained_at,
     state.pairs_stored,
+    state.pairs_cut,
     repeats,
     EXISTS (
         SELECT 1 FROM models AS member CROSS JOIN model_steps USING (model_key)

@@ -1,4 +1,4 @@
--- One row: how many rows the self-join yields for a request's sources.
+-- One row: how many rows the self-join yields for those sources of a request that need it.
 -- It stops after :limit raters, so as to be quick itself, and then answers infinity.
 SELECT iif(count(*) < :limit, total(rating_count), 1e999)
 FROM (
@@ -6,5 +6,6 @@ FROM (
     FROM sources
     CROSS JOIN keyed_ratings ON keyed_ratings.item_key = sources.rated_key
     CROSS JOIN user_keys ON user_keys.user_key = keyed_ratings.user_key
+    WHERE sources.shape = 'distance' OR NOT (SELECT pairs_stored FROM state)
     LIMIT :limit
 );

@@ -1,8 +1,5 @@
 -- One row per item and neighbor of it in the default model.
-SELECT similarity.item_id, similarity.other_id, similarity.similarity, source.name AS model
-FROM neighbor_source AS source
-CROSS JOIN similarity
-WHERE source.shape = 'distance'
+SELECT item_id, other_id, similarity, model FROM distance_neighbors
 UNION ALL
 -- The weight of affinity_terms.sql.
 SELECT

@@ -1,6 +1,6 @@
--- Adds one rating's terms to both sides of each pair that it forms.
+-- In a whole table, adds one rating's terms to both sides of each pair that it forms.
 CREATE TRIGGER add_to_pairs AFTER INSERT ON keyed_ratings
-WHEN (SELECT pairs_stored FROM state)
+WHEN (SELECT pairs_stored AND NOT pairs_cut FROM state)
 BEGIN
     INSERT INTO pairs (item_key, other_key, co_raters, sum_sq_diff)
     SELECT

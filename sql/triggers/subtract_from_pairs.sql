@@ -3,19 +3,7 @@ CREATE TRIGGER subtract_from_pairs AFTER DELETE ON keyed_ratings
 WHEN (SELECT pairs_stored FROM state)
 BEGIN
     UPDATE pairs
-    SET
-        co_raters = co_raters - 1,
-        sum_sq_diff = CASE
-            -- Subtracting from a large sum loses digits: after a rating of 1e9, all of them. So
-            -- when one falls to another power of ten, it is summed again from the ratings.
-            WHEN sum_sq_diff >= 1e4 AND substr(printf('%.0e', sum_sq_diff), 2)
-                <> substr(printf('%.0e', sum_sq_diff - gone.term), 2)
-            THEN (
-                SELECT total(sq_diff) FROM co_ratings
-                WHERE item_key = OLD.item_key AND other_key = gone.other_key
-            )
-            ELSE max(sum_sq_diff - gone.term, 0)
-        END
+    SET co_raters = co_raters - 1, sum_sq_diff = sum_sq_diff - gone.term
     FROM (
         SELECT item_key AS other_key, (OLD.rating - rating) * (OLD.rating - rating) AS term
         FROM keyed_ratings
@@ -24,11 +12,16 @@ BEGIN
     WHERE (pairs.item_key = OLD.item_key AND pairs.other_key = gone.other_key)
         OR (pairs.item_key = gone.other_key AND pairs.other_key = OLD.item_key);
 
+    -- A rating that is only changing comes back at once, and a cut table must still have its rows.
     DELETE FROM pairs
-    WHERE co_raters = 0 AND item_key = OLD.item_key
-        AND other_key IN (SELECT item_key FROM keyed_ratings WHERE user_key = OLD.user_key);
-
-    DELETE FROM pairs
-    WHERE co_raters = 0 AND other_key = OLD.item_key
-        AND item_key IN (SELECT item_key FROM keyed_ratings WHERE user_key = OLD.user_key);
+    WHERE co_raters = 0 AND (item_key, other_key) IN (
+        SELECT iif(forward, OLD.item_key, other.item_key), iif(forward, other.item_key, OLD.item_key)
+        FROM (SELECT 1 AS forward UNION ALL SELECT 0)
+        CROSS JOIN keyed_ratings AS other ON other.user_key = OLD.user_key
+        WHERE NOT EXISTS (
+            SELECT 1 FROM ratings
+            WHERE user_id = (SELECT user_id FROM user_keys WHERE user_key = OLD.user_key)
+                AND item_id = (SELECT item_id FROM item_keys WHERE item_key = OLD.item_key)
+        )
+    );
 END;

@@ -1,4 +1,4 @@
--- One row per row of item_pairs, read from the stored pairs.
+-- One row per stored row of item_pairs: all of them or, in a cut table, the strongest of each item.
 SELECT
     item.item_id,
     other.item_id AS other_id,

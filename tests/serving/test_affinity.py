@@ -6,7 +6,16 @@ from hypothesis import strategies as st
 
 from recsql.serving import predictions
 from tests import oracle
-from tests.checks import assert_same_list, database_of, steps, stored_ratings, view_scores
+from tests.checks import (
+    TABLES,
+    assert_same_list,
+    database_of,
+    on_every_table,
+    steps,
+    stored_pairs,
+    stored_ratings,
+    view_scores,
+)
 from tests.datasets import tastes
 
 writes = st.lists(
@@ -23,7 +32,8 @@ def assert_equals_oracle(recommender, client, users):
     rows, everyone = stored_ratings(client), [*recommender.recommend_all(999)]
     for user in users:
         timed = "SELECT item_id, rated_at FROM ratings WHERE user_id = ? AND rated_at NOT NULL"
-        expected = oracle.affinity_top(rows, user, dict(client.execute(timed, (user,))))
+        times = dict(client.execute(timed, (user,)))
+        expected = oracle.affinity_top(rows, user, times, stored_pairs(client))
         assert_same_list(recommender.recommend(user, 999), expected)
         assert_same_list([row for row in everyone if row.user_id == user], expected)
         assert view_scores(client, user) == pytest.approx({i: score for i, score, _ in expected})
@@ -41,10 +51,10 @@ def test_a_score_by_hand(empty):
     assert_same_list(empty.recommend("me", model="affinity"), [("y", weight, 1), ("z", weight, 1)])
 
 
-@settings(max_examples=30)
-@given(oracle.rating_sets, writes, st.sampled_from([None, 0]))
-def test_sql_arrays_and_the_oracle_agree_after_any_writes(first, later, max_pairs):
-    with database_of([*first, ("stays", "1", 3.7)], max_pairs=max_pairs) as (recommender, client):
+@settings(max_examples=40)
+@given(oracle.rating_sets, writes, st.sampled_from([*TABLES.values()]))
+def test_sql_arrays_and_the_oracle_agree_after_any_writes(first, later, limits):
+    with database_of([*first, ("stays", "1", 3.7)], **limits) as (recommender, client):
         recommender.use("affinity")
         for user, item, rating in later:
             if rating is None:
@@ -57,7 +67,9 @@ def test_sql_arrays_and_the_oracle_agree_after_any_writes(first, later, max_pair
         users = [*oracle.by_user(rows)][:3]
         assert_equals_oracle(recommender, client, users)
         pairs = [(user, item) for user in users for item in {"1", rows[0][1]}]
-        expected = pytest.approx([oracle.affinity_rating(rows, *pair) for pair in pairs], abs=1e-6)
+        kept = stored_pairs(client)
+        ratings = [oracle.affinity_rating(rows, *pair, kept) for pair in pairs]
+        expected = pytest.approx(ratings, abs=1e-6)
         assert [row.score for row in recommender.predict_pairs(pairs)] == expected
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(predictions, "MANY_PAIRS", 1)
@@ -97,11 +109,12 @@ def test_one_co_rater_is_no_evidence_for_an_item_with_very_many(empty, client):
     assert_equals_oracle(empty, client, ["me", "u300"])
 
 
-@pytest.mark.parametrize("max_pairs", [None, 0])
-def test_neighbors_have_the_weights_that_lists_use(empty, max_pairs):
+@on_every_table
+def test_neighbors_have_the_weights_that_lists_use(empty, client, limits):
     rows = oracle.random_ratings(60, 20, 6)
-    empty.import_ratings(rows, max_pairs=max_pairs)
-    expected = {i: w for (j, i), (w, _) in oracle.affinities(rows).items() if j == "3"}
+    empty.import_ratings(rows, **limits)
+    weights = oracle.affinities(rows)
+    expected = {i: weights[j, i][0] for j, i in stored_pairs(client) if j == "3"}
     assert {row.other_id: row.similarity for row in empty.similar(3, 99)} == pytest.approx(expected)
     visited = empty.recommend(ratings={3: 5}, n=99)
     assert {row.item_id: row.score for row in visited} == pytest.approx(expected)

@@ -3,8 +3,6 @@
 import pytest
 
 from recsql import InputError
-from recsql.core.size import Size
-from recsql.training.starter import suited_to
 from tests import oracle
 from tests.datasets import DATASETS
 
@@ -62,13 +60,10 @@ def test_import_and_status_say_which_serves_and_how_to_get_the_other(run, exampl
     assert run("use", "auto").stdout == "The default model is affinity.\n"
 
 
-def test_past_max_pairs_import_trains_a_model_and_renews_it_when_stale(empty, client):
-    assert empty.import_ratings(LARGE, max_pairs=10).model == serving(empty, client) == "starter"
-    empty.import_ratings([("1", "new", 5), ("2", "new", 5)])
-    assert empty.models()[3].changes_since == 2
-    empty.import_ratings([(f"late{user}", item, rating) for user, item, rating in LARGE[:100]])
-    assert empty.models()[3].changes_since == 0
-    empty.rebuild(max_pairs=10**6)
+def test_past_max_pairs_affinity_still_serves_and_nothing_is_trained(empty, client):
+    assert empty.import_ratings(LARGE, max_pairs=10).model == "affinity"
+    assert len(empty.models()) == 3
+    empty.train("ease")
     assert serving(empty, client) == "affinity"
 
 
@@ -78,18 +73,6 @@ def test_with_no_pairs_wanted_the_first_ranking_model_serves(empty, client):
     for algorithm, served in ("bias", "affinity"), ("als", "als"), ("ease", "als"), ("als", "als"):
         empty.train(algorithm)
         assert serving(empty, client) == served
-
-
-@pytest.mark.parametrize(
-    ("size", "algorithm"),
-    [
-        (Size(10**6, 4_000, 4 * 10**8), "ease"),
-        (Size(25 * 10**6, 60_000, 15 * 10**9), "item-knn"),
-        (Size(160_000, 60_000, 60_000**2), "als"),
-    ],
-)
-def test_the_trained_model_suits_the_size(size, algorithm):
-    assert suited_to(size).startswith(algorithm)
 
 
 def test_predict_gives_a_rating_whatever_serves(empty):

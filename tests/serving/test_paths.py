@@ -3,7 +3,7 @@
 import gc
 import weakref
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from unittest.mock import patch
 
 import pytest
@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from recsql import Recommender
 from recsql.serving import array_lists, loaded_model, memory
-from recsql.store import BUILT_IN, Filter, scores
-from tests.checks import assert_same_list, entries
+from recsql.store import BUILT_IN, PAIR_MODELS, Filter, scores
+from tests.checks import TABLES, assert_same_list, entries
 from tests.datasets import DATASETS
 
 TRAINED = {
@@ -25,6 +25,10 @@ TRAINED = {
     "mixed": "blend:models=affinity+distance+als,weights=2+1+1",
 }
 LATER = [("1", "new", 5), ("1", "newer", 1), ("1", "3", 1), ("late", "2", 5), ("2", "new", 2)]
+WRITTEN = [("2", "newest", 5), ("3", "newest", 4), ("late", "7", 1), ("1", "3", 4)]
+# Only a model that reads pairs depends on which of them are stored.
+CASES = [(model, "unstored") for model in (*BUILT_IN, *TRAINED)]
+CASES += [(model, table) for model in (*PAIR_MODELS, "mixed") for table in ("whole", "cut")]
 ITEMS = st.sets(st.sampled_from([*map(str, range(1, 17)), "new", "21", "22"]))
 # One for each field of `Filter`, so that a new filter cannot be left out.
 FILTERS = Filter(only=st.none() | ITEMS, exclude=ITEMS)
@@ -42,11 +46,25 @@ REQUESTS = st.fixed_dictionaries(
 
 
 @pytest.fixture(scope="module")
-def paths(tmp_path_factory):
+def tables(tmp_path_factory):
+    """The paths for each kind of table of pairs."""
+    with ExitStack() as stack:
+        yield {
+            name: stack.enter_context(opened(tmp_path_factory.mktemp(name) / "recsql.db", limits))
+            for name, limits in TABLES.items()
+        }
+
+
+@pytest.fixture(scope="module")
+def paths(tables):
+    return tables["unstored"]
+
+
+@contextmanager
+def opened(file, limits):
     """Recommenders in SQL and in memory, on a file whose models were loaded before it changed."""
-    file = tmp_path_factory.mktemp("paths") / "recsql.db"
     with Recommender(file, in_memory=False) as in_sql, Recommender(file, in_memory=True) as loaded:
-        in_sql.import_ratings(DATASETS["stars"], max_pairs=0)
+        in_sql.import_ratings(DATASETS["stars"], **limits)
         in_sql.import_items(
             [
                 {"item": item, "title": f"No. {item}", "tags": "|".join(tags)}
@@ -57,6 +75,8 @@ def paths(tmp_path_factory):
             in_sql.train(spec, name=name)
             loaded.recommend(1, model=name)
         in_sql.import_ratings(LATER)
+        for rating in WRITTEN:
+            in_sql.rate(*rating)
         in_sql.hide(5, 23)
         yield in_sql, loaded
 
@@ -100,16 +120,17 @@ def assert_paths_agree(paths, model, user, fallback=None, **asked):
         assert [row.rank - asked.get("offset", 0) for row in rows] == [*range(1, len(rows) + 1)]
 
 
-@pytest.mark.parametrize("model", [*BUILT_IN, *TRAINED])
+@pytest.mark.parametrize(("model", "table"), CASES)
 @settings(max_examples=10)
 @given(user=st.sampled_from(["1", "2", "late"]), asked=REQUESTS)
-def test_every_path_equals_filtering_the_full_ranking_by_hand(paths, model, user, asked):
-    assert_paths_agree(paths, model, user, **asked)
+def test_every_path_equals_filtering_the_full_ranking_by_hand(tables, model, table, user, asked):
+    assert_paths_agree(tables[table], model, user, **asked)
 
 
-@pytest.mark.parametrize("model", [*BUILT_IN, *TRAINED])
+@pytest.mark.parametrize(("model", "table"), CASES)
 @pytest.mark.parametrize("who", [{"user": 1}, {"user": "late"}, {"ratings": {2: 5, 4: 1}}, {}])
-def test_a_cart_gives_one_list_in_sql_and_in_memory(paths, model, who):
+def test_a_cart_gives_one_list_in_sql_and_in_memory(tables, model, table, who):
+    paths = tables[table]
     asked = {"model": model, "cart": ["3", "8"], "fallback": "popular", "why": True, **who}
     expected = paths[0].recommend(**asked)
     with patch.object(scores, "MOST_UNSTORED_ROWS", 0):

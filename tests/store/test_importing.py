@@ -81,11 +81,11 @@ def test_replace_keeps_titles_and_models_and_refuses_nothing(example):
     assert example.recommend("new", 1, model="popular")[0].title == "Paper Boats (1998)"
 
 
-def test_an_import_that_passes_the_limit_drops_the_pairs_and_keeps_the_ratings(example):
-    example.rebuild(max_pairs=1000)
+def test_an_import_that_passes_the_limit_cuts_the_pairs_and_keeps_the_ratings(example):
+    example.rebuild(max_pairs=1000, neighbors=2)
     summary = example.import_ratings([("heavy", str(item), 3) for item in range(5000)])
     assert summary.added == 5000 and "max_pairs" in summary.notes[-1]
-    assert example.status().pairs is None
+    assert example.status().pairs == 2 * 5000
 
 
 @pytest.mark.parametrize("rebuilt", [False, True])

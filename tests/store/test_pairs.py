@@ -8,7 +8,14 @@ from recsql import RecsqlError
 from recsql.fitting import pair_weights
 from recsql.selfjoin import duck
 from tests import oracle
-from tests.checks import assert_pairs_are_true, assert_same_list, database_of, view_scores
+from tests.checks import (
+    CUT,
+    UNSTORED,
+    assert_pairs_are_true,
+    assert_same_list,
+    database_of,
+    view_scores,
+)
 
 WORKED = {
     1: [0.222, 0.222, 0.091, 0.400, 0.286],
@@ -84,15 +91,16 @@ def test_a_database_with_no_ratings_checks_and_rebuilds(empty):
     assert (empty.check(), empty.rebuild("duckdb").pairs) == ([], 0)
 
 
-def test_past_max_pairs_nothing_is_stored_and_answers_stay_exact(empty, client):
+@pytest.mark.parametrize("limits", [CUT, UNSTORED], ids=["cut", "unstored"])
+def test_distance_stays_exact_without_all_pairs(empty, client, limits):
     rows = oracle.random_ratings(20, 12, 5)
-    summary = empty.import_ratings(rows, max_pairs=10)
+    summary = empty.import_ratings(rows, **limits)
     assert summary.added == 100 and "max_pairs" in summary.notes[-1]
     empty.use("distance")
     empty.rate("1", "new", 2)
     empty.rate("2", "new", 4)
     rows += [("1", "new", 2), ("2", "new", 4)]
-    assert client.execute("SELECT count(*) FROM pairs").fetchone() == (0,)
+    assert bool(client.execute("SELECT * FROM pairs").fetchone()) == (limits is CUT)
     assert_pairs_are_true(client)
     expected = oracle.top(rows, "3", 99)
     assert_same_list(empty.recommend(3, 99), expected)
@@ -100,7 +108,11 @@ def test_past_max_pairs_nothing_is_stored_and_answers_stay_exact(empty, client):
     item, score, _ = expected[0]
     assert sum(term.contribution for term in empty.explain(3, item)) == pytest.approx(score)
     neighbors = empty.similar(1)
-    assert empty.rebuild().pairs is None  # the limit is remembered
+    in_view = dict(
+        client.execute("SELECT other_id, similarity FROM similar_items WHERE item_id = 1")
+    )
+    assert in_view == {i: 1 / (1 + s) for (j, i), (_, s) in oracle.pairs(rows).items() if j == "1"}
+    assert empty.rebuild().pairs == (13 * 3 if limits is CUT else None)  # the limits are remembered
     assert empty.rebuild(max_pairs=1000).pairs == len(oracle.pairs(rows)) // 2
     assert empty.similar(1) == neighbors
 

@@ -5,7 +5,7 @@ import pytest
 from recsql import Recommender
 from recsql.store import PAIR_MODELS, parts, schema
 from tests import oracle
-from tests.checks import steps
+from tests.checks import on_every_table, steps
 
 
 def test_the_schema_is_what_the_migrations_make(example, client):
@@ -21,11 +21,9 @@ def test_the_schema_is_what_the_migrations_make(example, client):
     }
 
 
-@pytest.mark.parametrize("max_pairs", [10**6, 0])
-def test_a_request_reads_none_of_the_stored_views_that_serve_another_model(
-    example, client, max_pairs
-):
-    example.rebuild(max_pairs=max_pairs)
+@on_every_table
+def test_a_request_reads_none_of_the_stored_views_that_serve_another_model(example, client, limits):
+    example.rebuild(**limits)
     example.train("blend:models=affinity+distance+item-knn+user-knn+mf,weights=1+1+1+1+1")
 
     def answers():

@@ -1,7 +1,7 @@
 import random
 import sqlite3
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing
 
 import pytest
 
@@ -47,17 +47,42 @@ FORMS = [
 ]
 
 
+def outcome(connection, statement):
+    """Whether a statement was refused, and the ratings after it."""
+    try:
+        connection.execute(statement)
+    except sqlite3.IntegrityError:
+        return "refused", sorted(stored_ratings(connection))
+    return "done", sorted(stored_ratings(connection))
+
+
+@pytest.fixture
+def twin(example, client):
+    """The same `ratings` in a database with no triggers."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as plain:
+        plain.execute(
+            *client.execute("SELECT sql FROM sqlite_master WHERE name = 'ratings'").fetchone()
+        )
+        plain.executemany("INSERT INTO ratings VALUES (?, ?, ?, NULL)", stored_ratings(client))
+        yield plain
+
+
 @pytest.mark.parametrize("recursive", ["ON", "OFF"])
-@pytest.mark.parametrize("seed", range(2))
-def test_any_statement_leaves_everything_derived_true(example, client, seed, recursive):
+@pytest.mark.parametrize("cut", [False, True], ids=["whole", "cut"])
+def test_any_statement_does_as_without_triggers_and_leaves_everything_derived_true(
+    example, client, twin, cut, recursive
+):
     example.train("bias", damping=2)
+    example.rebuild(**{"max_pairs": 1, "neighbors": 2} if cut else {})
     client.executescript(f"PRAGMA recursive_triggers = {recursive}; PRAGMA synchronous = OFF")
-    rng = random.Random(seed)
-    for _ in range(1000):
+    rng = random.Random(f"{cut} {recursive}")
+    for step in range(1500 if cut else 1000):
         u, v, i, j = rng.choices(range(1, 7), k=4)
         r, s = rng.choices([0, 0.1, 1, 2.5, 3.3, 5, -7.82, 123.4, 98765.4, 1e9, 1e99], k=2)
-        with suppress(sqlite3.IntegrityError):
-            client.execute(rng.choice(FORMS).format(u=u, v=v, i=i, j=j, r=r, s=s))
+        statement = rng.choice(FORMS).format(u=u, v=v, i=i, j=j, r=r, s=s)
+        assert outcome(client, statement) == outcome(twin, statement), statement
+        if cut and step % 100 == 99:
+            example.rebuild("sqlite")  # or no item would be full for long
         assert_pairs_are_true(client)
         assert_totals_are_true(client)
         rows = stored_ratings(client)

@@ -10,7 +10,7 @@ from recsql.core.scoring import Scorer
 from recsql.store import BUILT_IN, PAIR_MODELS
 from tests import oracle
 from tests.algorithms.test_contract import MAY_REFUSE
-from tests.checks import assert_same_list, database_of, entries, steps, view_scores
+from tests.checks import CUT, UNSTORED, assert_same_list, database_of, entries, steps, view_scores
 from tests.datasets import DATASETS, as_ratings
 
 TRAINED = [name for name in algorithms.ALGORITHMS if name not in BUILT_IN]
@@ -88,12 +88,14 @@ def test_a_rating_made_while_a_model_trains_is_counted(empty, client, monkeypatc
     assert_one_story(empty, client, ["1", "late"])
 
 
+NOT_WHOLE = [(name, limits) for name in PAIR_MODELS for limits in (CUT, UNSTORED)]
+
+
 @pytest.mark.parametrize(
-    ("spec", "max_pairs"),
-    [*((spec, None) for spec in (*PAIR_MODELS, *SHAPES)), *((name, 0) for name in PAIR_MODELS)],
+    ("spec", "limits"), [*((s, {}) for s in (*PAIR_MODELS, *SHAPES)), *NOT_WHOLE]
 )
-def test_a_filter_on_one_user_computes_that_user_only(empty, client, spec, max_pairs):
-    empty.import_ratings(oracle.random_ratings(100, 30, 8), max_pairs=max_pairs)
+def test_a_filter_on_one_user_computes_that_user_only(empty, client, spec, limits):
+    empty.import_ratings(oracle.random_ratings(100, 30, 8), **limits)
     empty.use(spec if spec in BUILT_IN else empty.train(spec).name)
     everyone = steps(client, "SELECT * FROM recommendations")
     assert steps(client, ONE_USER + " ORDER BY score DESC LIMIT 10") < everyone / 50
@@ -102,9 +104,15 @@ def test_a_filter_on_one_user_computes_that_user_only(empty, client, spec, max_p
     )
 
 
-@pytest.mark.parametrize("spec", [*PAIR_MODELS, "item-knn", "mf", SHAPES[-1]])
-def test_similar_items_serves_one_item_of_the_default_model(empty, client, spec):
-    empty.import_ratings(oracle.random_ratings(100, 40, 8))
+@pytest.mark.parametrize(
+    ("spec", "limits"),
+    [
+        *((s, {}) for s in (*PAIR_MODELS, "item-knn", "mf", SHAPES[-1])),
+        *((s, CUT | {"neighbors": 20}) for s in PAIR_MODELS),
+    ],
+)
+def test_similar_items_serves_one_item_of_the_default_model(empty, client, spec, limits):
+    empty.import_ratings(oracle.random_ratings(100, 40, 8), **limits)
     empty.use(spec if spec in BUILT_IN else empty.train(spec).name)
     query = "SELECT other_id, similarity FROM similar_items WHERE item_id = 2"
     found = empty.similar(2, 99)

@@ -1,4 +1,4 @@
--- One row per request to `affinity` and item. See distance_scores.sql for the window.
+-- One row per request to `affinity` and item. See exact_distance/distance_scores.sql for the window.
 SELECT DISTINCT
     user_id,
     model_key,

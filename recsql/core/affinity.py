@@ -1,0 +1,38 @@
+"""The weight of an item pair in `affinity`. `sql/score/affinity_terms.sql` has it in SQL.
+
+`weight` and `is_evidence` use only operators, so they run on NumPy arrays, in Numba and on Spark.
+"""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from recsql.core.ratings import Floats, Indices
+
+_FEW_CO_RATINGS = 2000
+
+
+class Scale(NamedTuple):
+    """What the weight needs to know of all the ratings, as in the view `scale`."""
+
+    mean: float
+    variance: float  # infinite if all ratings are equal, so that no difference counts
+    few_raters: float  # an item with more than this needs two co-raters for a pair to count
+
+    @classmethod
+    def of(cls, users: Indices, values: Floats) -> Self:
+        mean, variance = float(values.mean()), float(values.var())
+        few_raters = _FEW_CO_RATINGS * int(np.count_nonzero(np.bincount(users))) / len(values)
+        return cls(mean, variance if variance > 1e-9 * mean * mean else np.inf, few_raters)
+
+
+def weight(co_raters: Any, sum_sq_diff: Any, of_source: Any, of_item: Any, variance: float) -> Any:
+    """How strongly a source speaks for an item. `of_source` and `of_item` count their raters."""
+    c = co_raters * 1.0
+    overlap = of_source * (c + (of_item - c) * 0.25)
+    return c * c * c * c / (overlap * (c + sum_sq_diff / variance) * (c + 10))
+
+
+def is_evidence(co_raters: Any, of_source: Any, few_raters: float) -> Any:
+    """Whether a pair counts at all."""
+    return (co_raters > 1) | (of_source <= few_raters)

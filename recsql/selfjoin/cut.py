@@ -1,0 +1,49 @@
+"""The rule by which each item keeps only its strongest pairs."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from recsql.core.affinity import Scale, is_evidence, weight
+from recsql.core.ratings import Floats, Indices
+from recsql.selfjoin import Pairs, Triples
+
+
+class Cut(NamedTuple):
+    """An item keeps the `neighbors` pairs with the most strength, and of equals the lower ids.
+
+    A pair's strength is `affinity`'s weight times the other item's lift. It is rounded to single
+    precision, so that the order in which an engine adds up a sum does not decide a tie.
+    """
+
+    neighbors: int
+    scale: Scale
+    raters: Floats  # by item
+    lifts: Floats
+    id_places: Indices  # each item's place in the order of the ids
+
+    @classmethod
+    def of(cls, ratings: Triples, neighbors: int, id_places: Indices, lifts: Floats | None) -> Self:
+        n_items = len(id_places)
+        return cls(
+            min(neighbors, n_items),
+            Scale.of(ratings.user_id, ratings.rating),
+            np.bincount(ratings.item_id, minlength=n_items).astype(float),
+            np.ones(n_items) if lifts is None else lifts,
+            id_places,
+        )
+
+    def kept(self, pairs: Pairs) -> Pairs:
+        """The strongest of a block that holds all the pairs of its items."""
+        items, others = pairs.items, pairs.others
+        strength = (weights(pairs, self.raters, self.scale) * self.lifts[others]).astype(np.float32)
+        order = np.lexsort((self.id_places[others], -strength, items))
+        places = np.arange(len(items)) - np.searchsorted(items, items)
+        return pairs.take(np.sort(order[places < self.neighbors]))
+
+
+def weights(pairs: Pairs, raters: Floats, scale: Scale) -> Floats:
+    """`affinity`'s weight of each pair, given each item's number of raters."""
+    of_source, of_item = raters[pairs.items], raters[pairs.others]
+    found: Floats = weight(pairs.co_raters, pairs.sum_sq_diff, of_source, of_item, scale.variance)
+    return np.where(is_evidence(pairs.co_raters, of_source, scale.few_raters), found, 0)

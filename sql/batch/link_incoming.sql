@@ -1,0 +1,14 @@
+-- In a cut table, stores the pairs that the added ratings form for items that are not full.
+-- Each link reads all its user's ratings, so a crawler gets only some, those of rare items first.
+INSERT INTO call_link (user_key, item_key)
+SELECT user_key, item_key
+FROM (
+    SELECT
+        user_key,
+        item_key,
+        row_number() OVER (PARTITION BY user_key ORDER BY is_full, rating_count) AS place
+    FROM incoming CROSS JOIN item_keys USING (item_key)
+    WHERE fate = 'added'
+)
+CROSS JOIN user_keys USING (user_key)
+WHERE (place - 1) * user_keys.rating_count < 500000;

@@ -1,0 +1,6 @@
+-- One row per row of item_pairs for one item, with both keys packed into one number.
+SELECT item_key << 32 | other_key, count(*), sum(sq_diff)
+FROM co_ratings
+WHERE item_key = :item_key
+GROUP BY other_key
+ORDER BY other_key;

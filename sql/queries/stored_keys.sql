@@ -1,0 +1,5 @@
+-- One row per stored pair in a range of items: both keys, packed into one number.
+SELECT item_key << 32 | other_key
+FROM pairs
+WHERE item_key BETWEEN :first AND :last
+ORDER BY item_key, other_key;
