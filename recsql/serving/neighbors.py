@@ -42,11 +42,9 @@ def neighbors(store: Store, model: ModelInfo, item: Item, n: int, memory: Memory
         raise InputError(
             f"{model.name} does not relate items to each other. Try {option('model', 'affinity')}."
         )
-    return (
-        store.scores.similar(store.models.find("affinity"), item, n)
-        if _affinity_can_fill(model)
-        else []
-    )
+    if _affinity_can_fill(model):
+        return store.scores.similar(store.models.find("affinity"), item, n)
+    return []
 
 
 def of_every_item(
@@ -67,6 +65,7 @@ def of_every_item(
         found = repeat(("", [])) if member is None else everyone.neighbors(by, member, n)
         return (entries for _, entries in found)
 
+    # Its pairs are loaded only if some rated item has no description to fall back on.
     needs_affinity = _affinity_can_fill(model) and not new_items.can_match([*raters])
     by_model, by_affinity = lists(model, member), lists(affinity, 0 if needs_affinity else None)
 

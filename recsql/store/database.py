@@ -102,10 +102,7 @@ class Database:
                     _run_when_free(connection, "BEGIN IMMEDIATE", patience)
                     yield Store(connection, self._titles, generation)
                     if wal.file_is_replaced():
-                        raise BusyError(
-                            f"{self.path} was replaced during this write. Nothing was changed. "
-                            "Try again."
-                        )
+                        raise failures.replaced(self.path)
             finally:
                 if new:
                     with suppress(RecsqlError, sqlite3.Error):  # whoever opens it next does it
@@ -202,6 +199,10 @@ class Database:
         connection = sqlite3.connect(
             self._uri(), self._timeout, uri=True, isolation_level=None, check_same_thread=False
         )
+        # Before its first read, which would pair a new file with the old one's WAL.
+        if (wal := self._wal) and wal.file_is_replaced():
+            connection.close()
+            raise failures.replaced(self.path)
         for setting in (*_SETTINGS, *settings):
             connection.execute(f"PRAGMA {setting}")
         failures.watch_over(connection)

@@ -57,6 +57,10 @@ def locked(path: Path, timeout: float) -> BusyError:
     )
 
 
+def replaced(path: Path) -> BusyError:
+    return BusyError(f"{path} was replaced during this call. Nothing was changed. Try again.")
+
+
 def told(error: BaseException | None, path: Path, timeout: float) -> RecsqlError:
     match code_of(error):
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:

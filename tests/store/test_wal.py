@@ -94,6 +94,17 @@ def test_a_write_during_which_the_file_is_replaced_is_refused(example, path, oth
     assert (example.status().ratings, example.status().hidden, example.check()) == (600, 0, [])
 
 
+def test_no_new_connection_joins_the_new_file_to_the_old_wal(example, path, other, monkeypatch):
+    example.hide(3)  # leaves pages in the WAL; `rate` will need a connection of another kind
+    monkeypatch.setattr(example._database, "_delete_statistics", lambda: other.replace(path))
+    with pytest.raises(BusyError, match="replaced during"):
+        example.rate(7, 3, 5)
+    example._database._disconnect()  # closing such a connection would checkpoint
+    with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as new:
+        assert new.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert ratings_without_wal(path) == 600
+
+
 def test_a_wal_that_a_reader_keeps_out_of_the_old_file_is_set_aside(
     example, path, other, client, monkeypatch
 ):
