@@ -89,6 +89,7 @@ def as_event_row(
     kind: str | None = None,
     amount: float | None = None,
     basket_id: Id | None = None,
+    event_id: Id | None = None,
 ) -> Event:
     if user_id is None and item_id is None:
         raise InputError("An event has neither a user nor an item. Give at least one.")
@@ -99,6 +100,7 @@ def as_event_row(
         None if kind is None else as_id(kind, "a kind"),
         None if amount is None else as_rating(amount, "an amount"),
         None if basket_id is None else as_id(basket_id, "a basket"),
+        None if event_id is None else as_id(event_id, "an event"),
     )
 
 
@@ -155,6 +157,8 @@ def as_user(store: Store, user: Id, remedy: str | None = "Check the id.") -> Sub
     user_id = as_id(user, "a user")
     if key := store.ratings.user_key(user_id):
         return Subject(user_id, key)
+    if (new_id := store.merges.user(user_id)) != user_id:
+        return as_user(store, new_id, remedy)
     if remedy:
         raise NotFoundError(f"User {user_id} has no ratings. {remedy}")
     return Subject(user_id)

@@ -10,7 +10,7 @@ from dataclasses import replace as replaced
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
-from recsql import readers
+from recsql import editing, readers
 from recsql.arguments import (
     Id,
     Ids,
@@ -29,17 +29,19 @@ from recsql.arguments import (
     as_sources,
     as_split,
     as_subject,
+    as_time,
     as_user,
     as_weights,
 )
 from recsql.errors import DamagedError, InputError, NotFoundError
 from recsql.progress import Progress, silent
 from recsql.readers import ReadOptions, Source
-from recsql.remedies import call, option
+from recsql.remedies import call
 from recsql.rows import (
     Event,
     ImportSummary,
     ItemsSummary,
+    Moved,
     Neighbor,
     Prediction,
     Prospect,
@@ -57,7 +59,7 @@ from recsql.serving import predictions
 from recsql.serving.lists import lists
 from recsql.serving.memory import Memory
 from recsql.serving.neighbors import neighbors
-from recsql.store import open_database
+from recsql.store import finish_totals, open_database
 
 if TYPE_CHECKING:
     from recsql.ab_test import ExperimentReport
@@ -116,27 +118,26 @@ class Recommender:
         self,
         *sources: Source,
         replace: bool = False,
+        sync: str | None = None,
+        force: bool = False,
         max_pairs: int | None = None,
         neighbors: int | None = None,
         weight: Mapping[str, float] = {},
         **options: Any,
     ) -> ImportSummary:
-        """Add ratings or a log from files, data frames or rows, all or none. See `ReadOptions`."""
+        """Add ratings or a log from files, data frames or rows, all or none. See `ReadOptions`.
+
+        `sync` names a source that is whole in this import: what it brought before and lacks now
+        is removed, unless that is over a tenth of it and `force` is not set.
+        """
+        from recsql.importing.options import ImportOptions
+        from recsql.importing.run import run_import
         from recsql.training.pairs import settle_pairs
 
-        weights = as_weights(weight)
+        source = None if sync is None else as_id(sync, "a source")
+        asked = ImportOptions(replace, source, force, as_weights(weight), max_pairs, neighbors)
         read = readers.read(as_sources(sources), as_options(options), self._titles, self._progress)
-        if weights and not isinstance(read, readers.LogRead):
-            raise InputError(
-                f"{option('weight')} is for a log, and these are ratings. Nothing was imported. "
-                f"Leave it out, or pass {option('events', True)} to count each row as an event."
-            )
-        with self._database.writing(create=True) as store:
-            store.pairs.set_limit(neighbors=neighbors)
-            if isinstance(read, readers.LogRead):
-                done = store.importer.add_log(read, weights, replace, max_pairs, self._progress)
-            else:
-                done = store.importer.add_ratings(read, replace, max_pairs, self._progress)
+        done = run_import(self._database, read, asked, self._progress)
         notes = done.notes + settle_pairs(self._database, self._progress)
         with self._database.reading() as store:
             model, automatic = store.models.find(None).name, store.models.are_automatic()
@@ -144,26 +145,23 @@ class Recommender:
 
     def import_items(self, source: Source, **options: Any) -> ItemsSummary:
         """Add titles and tags, and hide or show items by a column of what is available."""
-        read = readers.read_items(source, as_options(options))
-        with self._database.writing(create=True) as store:
-            store.catalogue.add(read.titles, read.tags)
-            store.catalogue.set_available(read.available)
-        hidden = [*read.available.values()].count(False)
-        return ItemsSummary(len(read.titles), len(read.tags), read.notes, hidden)
+        from recsql.importing.items import import_items
+
+        return import_items(self._database, readers.read_items(source, as_options(options)))
 
     def hide(self, *items: Id, undo: bool = False) -> list[str]:
-        """Keep items out of every list, or with `undo` let them in again. Returns their ids."""
+        """Keep items out of every list, or with `undo` let them in again. Returns their ids.
+
+        An item may be hidden before it arrives.
+        """
         with self._database.reading() as store:
-            ids = [store.catalogue.id_to_write(as_id(item, "an item")) for item in items]
+            ids = sorted({store.catalogue.id_to_write(as_id(item, "an item")) for item in items})
             unknown = store.catalogue.unknown(ids)
-        if unknown:
-            warnings.warn(
-                f"Passed over {len(unknown):,} unknown: {', '.join(unknown[:5])}.", stacklevel=2
-            )
-        known = sorted({*ids} - {*unknown})
         with self._database.writing() as store:
-            store.catalogue.set_available(dict.fromkeys(known, bool(undo)))
-        return known
+            store.catalogue.set_available(dict.fromkeys(ids, bool(undo)))
+        if unknown:
+            warnings.warn(f"Not known until now: {', '.join(unknown[:5])}.", stacklevel=2)
+        return ids
 
     def search(self, text: str, n: int = 10) -> list[str]:
         """The ids of the items with this in their title or id, or as a tag; the likeliest first."""
@@ -178,36 +176,66 @@ class Recommender:
     def rate(self, user: Id, item: Id, rating: float) -> Rating:
         """Store one rating. An item that is neither a known id nor meant as a title is new."""
         rated = as_rating_row(user, item, rating)._replace(item_id=self._id_to_write(item))
-        with self._database.writing(create=True, few=True) as store:
-            return store.ratings.rate(rated)
+        return next(iter(editing.write_ratings(self._database, [rated])), rated)
 
     def write_ratings(self, rows: Rows) -> int:
-        """Store dicts with the columns of `ratings`, all or none. Returns how many there were."""
-        given = as_rows(rows, as_rating_row)
-        with self._database.writing(create=True, few=True) as store:
-            return len([*map(store.ratings.rate, given)])
+        """Store dicts with the columns of `ratings`, all or none. Returns how many were stored."""
+        return len(editing.write_ratings(self._database, as_rows(rows, as_rating_row)))
 
     def write_events(self, rows: Rows) -> int:
         """The same for `events`."""
         given = as_rows(rows, as_event_row)
-        with self._database.writing(create=True, few=True) as store:
-            return len([*map(store.events.add, given)])
+        return len(editing.write_events(self._database, given, self._progress))
 
     def write_items(self, rows: Rows) -> int:
         """The same for an `item_id` with any of a `title`, `tags` and `available`."""
-        given = as_rows(rows, as_item_row)
-        with self._database.writing(create=True) as store:
-            store.catalogue.write(given)
-        return len(given)
+        return editing.write_items(self._database, as_rows(rows, as_item_row))
 
-    def forget(self, user: Id, item: Id | None = None) -> int:
-        """Remove one rating, or all that is stored about a user. Returns how many ratings went."""
-        user_id = as_id(user, "a user")
-        item_id = None if item is None else self._id_to_write(item)
-        with self._database.writing(erasing=True) as store:
-            if item_id is None:
-                return store.ratings.forget_user(user_id, self._progress)
-            return store.ratings.forget(user_id, item_id)
+    def forget(
+        self,
+        user: Id | None = None,
+        item: Id | None = None,
+        *,
+        block: bool = False,
+        undo: bool = False,
+    ) -> int:
+        """Erase a user, an item, or with both that user's rating and events of that item.
+
+        Later imports leave out what was erased. Returns how many ratings were removed.
+
+        Args:
+            block: Also ignore whatever comes for this user or item from now on.
+            undo: Erase nothing, and end an earlier erasure or block, so that an import can bring
+                those rows back.
+        """
+        if user is None and item is None:
+            raise InputError("There is nothing to forget. Give a user, an item or both.")
+        user_id = None if user is None else as_id(user, "a user")
+        item_id = None if item is None else self._id_to_write(item, as_typed=undo)
+        if not undo:
+            return editing.forget(self._database, user_id, item_id, block, self._progress)
+        with self._database.writing() as store:
+            store.eraser.undo(user_id, item_id)
+        return 0
+
+    def merge_users(self, old: Id, new: Id) -> Moved:
+        """Make the history of `old` that of `new`, which `old` means from now on."""
+        with self._database.writing(few=True) as store:
+            ids = as_id(old, "a user"), as_id(new, "a user")
+            return store.merger("user").merge(*ids, self._progress)
+
+    def merge_items(self, old: Id, new: Id) -> Moved:
+        """The same for two ids of one item. Trained models list the new id at once."""
+        with self._database.writing() as store:
+            ids = as_id(old, "an item"), as_id(new, "an item")
+            return store.merger("item").merge(*ids, self._progress)
+
+    def prune(self, before: Time) -> int:
+        """Remove the events from before a time, and shrink the file. Returns how many went.
+
+        Later imports leave such events out too.
+        """
+        return editing.prune(self._database, as_time(before), self._progress)
 
     # The log
 
@@ -220,12 +248,15 @@ class Recommender:
         amount: float = 1,
         basket: Id | None = None,
         time: Time | None = None,
+        id: Id | None = None,
     ) -> Event:
-        """Note that a user, or with None a guest, acted. By default that was just now."""
+        """Note that a user, or with None a guest, acted. By default that was just now.
+
+        An event with the same `id` as a stored one replaces it.
+        """
         item_id = None if item is None else self._id_to_write(item, logging=True)
-        event = as_event_row(user, item_id, time, kind, amount, basket)
-        with self._database.writing(create=True, few=True) as store:
-            return store.events.add(event)
+        event = as_event_row(user, item_id, time, kind, amount, basket, id)
+        return next(iter(editing.write_events(self._database, [event], self._progress)), event)
 
     def export_events(self) -> Iterator[Event]:
         """Every event, in the order stored."""
@@ -263,7 +294,9 @@ class Recommender:
         with self._database.reading() as store:
             in_cart = None if cart is None else as_item_ids(store, cart, "cart")
             subject = as_subject(store, user, ratings, in_cart, options.get("fallback"))
-            request = as_request(store, subject, n, **options).excluding(in_cart or ())
+            turned_down = store.events.turned_down(subject.user_id or "")
+            request = as_request(store, subject, n, **options)
+            request = request.excluding([*(in_cart or ()), *turned_down])
             return [*lists(store, request, self._memory)]
 
     def recommend_all(
@@ -291,13 +324,12 @@ class Recommender:
     def rating_count(self, user: Id) -> int:
         """How many ratings a user has; 0 for one who is unknown."""
         with self._database.reading() as store:
-            return store.ratings.count(as_id(user, "a user"))
+            return store.ratings.count(store.merges.user(as_id(user, "a user")))
 
     def predict(self, user: Id, item: Id, *, model: str | None = None) -> Prediction:
         """The expected rating or, from a named model that only ranks, its score."""
         with self._database.reading() as store:
-            as_user(store, user)
-            pair = as_id(user, "a user"), as_item(store, item).id
+            pair = str(as_user(store, user).user_id), as_item(store, item).id
             return predictions.predict(store, [pair], model)[0]
 
     def predict_pairs(self, pairs: Source, *, model: str | None = None) -> list[Prediction]:
@@ -342,6 +374,7 @@ class Recommender:
         """Train each stale model again, but for the arms of a running experiment."""
         from recsql.training.refresh import refresh
 
+        finish_totals(self._database, self._progress)
         return refresh(self._database, self._progress)
 
     def models(self) -> list[StoredModel]:
@@ -421,7 +454,7 @@ class Recommender:
     def log_exposure(self, user: Id) -> str:
         """Note that a user is about to see a list. Returns the model that serves them."""
         with self._database.writing() as store:
-            store.experiments.log_exposure(user_id := as_id(user, "a user"))
+            store.experiments.log_exposure(user_id := store.merges.user(as_id(user, "a user")))
             return store.models.find(None, user_id).name
 
     def experiment_report(self) -> ExperimentReport:
@@ -492,8 +525,11 @@ class Recommender:
         with self._database.reading() as store:
             return store.catalogue.titles()
 
-    def _id_to_write(self, item: Id, logging: bool = False) -> str:
-        """Looked up before the write, so that no search of titles holds the lock."""
+    def _id_to_write(self, item: Id, logging: bool = False, as_typed: bool = False) -> str:
+        """Looked up before the write, so that no search of titles holds the lock.
+
+        A name that is in doubt is an error, unless it may be taken `as_typed`.
+        """
         name = as_id(item, "an item")
         if not self._database.is_made():
             return name
@@ -501,6 +537,7 @@ class Recommender:
             try:
                 return store.catalogue.id_to_write(name)
             except (InputError, NotFoundError):
-                if logging and not store.events.are_totalled():
-                    return name  # it makes no rating, whatever it is
+                # An event beside stars makes no rating, whatever its item is.
+                if as_typed or (logging and not store.events.are_totalled()):
+                    return name
                 raise

@@ -18,6 +18,7 @@ class Event(NamedTuple):
     kind: str | None
     amount: float | None  # negative for a return
     basket_id: str | None
+    event_id: str | None = None  # writing the same id again replaces the event
 
 
 class Recommendation(NamedTuple):
@@ -145,6 +146,9 @@ class ImportSummary:
     guest_events: int = 0  # of those
     known_events: int = 0  # left out, because the file or another source had them
     titles: int = 0
+    changed_events: int = 0  # stored ones that the import replaced
+    removed_events: int = 0
+    left_out: int = 0  # rows of users or items that were erased, or from before a prune
 
 
 @dataclass(frozen=True)
@@ -153,6 +157,13 @@ class ItemsSummary:
     tags: int
     notes: list[str]
     hidden: int = 0  # of the file's items, those that it says are not available
+
+
+class Moved(NamedTuple):
+    """What the old id of a merge had."""
+
+    ratings: int
+    events: int
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @click.option("--amount", metavar="N", default="1", help="Negative for a return.  [default: 1]")
 @click.option("--basket", metavar="ID", help="The order or visit that it belongs to.")
 @click.option("--time", metavar="TIME", help="A date, or Unix seconds.  [default: now]")
+@click.option("--id", metavar="ID", help="The event's own id. The same id again replaces it.")
 @with_recommender
 def log(recommender: Recommender, user: str, item: str, **given: Any) -> None:
     """Log one event. In a file that learns from events, it counts at once.

@@ -58,6 +58,7 @@ def column_option(name: str) -> Any:
 @options(*map(column_option, ("user", "item", "rating", "time")))
 @click.option("--events", is_flag=True, help="Read a log, even if a column looks like ratings.")
 @options(*map(column_option, ("kind", "amount", "basket", "title")))
+@click.option("--id", metavar="COLUMN", help="Each event's own id. The same id again replaces it.")
 @click.option(
     "--weight",
     metavar="KIND=N",
@@ -75,6 +76,12 @@ def column_option(name: str) -> Any:
 @click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024.")
 @click.option("--as-user", metavar="ID", help="The file is one person's, with no user column.")
 @click.option("--replace", is_flag=True, help="Remove the ratings, or events, that the files lack.")
+@click.option(
+    "--sync",
+    metavar="NAME",
+    help="The source of this name is whole in this import: remove what it had and now lacks.",
+)
+@click.option("--force", is_flag=True, help="Let --sync remove over a tenth of its source.")
 @pair_options
 @with_recommender
 def import_ratings(recommender: Recommender, files: tuple[str, ...], **given: Any) -> None:
@@ -96,13 +103,21 @@ def import_ratings(recommender: Recommender, files: tuple[str, ...], **given: An
         "skipped": done.skipped,
     }
     note(*done.notes, f"Lists come from {done.model}, {how_chosen(done.model, done.automatic)}")
-    parts = [f"{number:,} {what}" for what, number in others.items() if number]
-    if done.events + done.known_events not in (0, done.added) or done.titles:  # more than likes
+    of_log = {
+        "changed": done.changed_events,
+        "removed": done.removed_events,
+        "already stored": done.known_events,
+        "title" + "s" * (done.titles != 1): done.titles,
+    }
+    if done.events not in (0, done.added) or any(of_log.values()):  # more than plain likes
         guests = f" ({done.guest_events:,} by guests)" * bool(done.guest_events)
-        known = f", {done.known_events:,} already stored" * bool(done.known_events)
-        titles = f", {count(done.titles, 'title')}" * bool(done.titles)
-        say(f"{count(done.events, 'event')} added{guests}{known}{titles}.")
-    say(", ".join([f"{count(done.added, 'rating')} added", *parts]) + ".")
+        say(_with_counts(f"{count(done.events, 'event')} added{guests}", of_log))
+    say(_with_counts(f"{count(done.added, 'rating')} added", others))
+
+
+def _with_counts(first: str, counts: dict[str, int]) -> str:
+    """A sentence that goes on with each count that is not 0."""
+    return ", ".join([first, *(f"{n:,} {what}" for what, n in counts.items() if n)]) + "."
 
 
 @click.command("import-items")
@@ -157,22 +172,6 @@ def rate(recommender: Recommender, user: str, item: str, rating: Any) -> None:
 
 
 @click.command()
-@click.argument("user")
-@click.argument("item", required=False)
-@with_recommender
-def forget(recommender: Recommender, user: str, item: str | None) -> None:
-    """Remove one rating, or everything stored about a user.
-
-    \b
-    Example:
-      recsql forget 7 2
-      recsql forget 7
-    """
-    removed = count(recommender.forget(user, item), "rating")
-    say(f"Forgot {removed} of user {user}." if item else f"Forgot user {user} and {removed}.")
-
-
-@click.command()
 @click.option("--events", is_flag=True, help="The log, in place of the ratings.")
 @format_option("csv")
 @with_recommender
@@ -188,4 +187,4 @@ def export(recommender: Recommender, events: bool, form: str) -> None:
     print_rows(form, (Event if events else Rating)._fields, chain(first, rows))
 
 
-COMMANDS = (import_ratings, import_items, hide, rate, forget, export)
+COMMANDS = (import_ratings, import_items, hide, rate, export)

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, compress
 from operator import ne
 from typing import Any, NamedTuple
@@ -10,14 +10,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from recsql.core.event_arrays import EventArrays, Vocabulary
 from recsql.readers.names import Role
 
-TEXTS: tuple[Role, ...] = ("user", "item", "kind", "basket", "title")
+TEXTS: tuple[Role, ...] = ("user", "item", "kind", "basket", "title", "id")
 
 
 class Coded(NamedTuple):
     texts: list[str]  # sorted, distinct, and each used
     codes: NDArray[np.int32]  # each row's position in `texts`; -1 where it has none
+
+    def select(self, rows: NDArray[Any], renamed: Mapping[str, str] = {}) -> "Coded":
+        """Only these rows, with some texts replaced by others."""
+        return _tidied([renamed.get(text, text) for text in self.texts], self.codes[rows])
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,30 @@ class RatingsRead:
     skipped: int  # bad rows
     notes: list[str]  # lines to show: what was read, and what was left out
 
+    @staticmethod
+    def empty(notes: list[str]) -> "RatingsRead":
+        return collect_ratings([Part({})], notes)
+
+    def select(
+        self, rows: NDArray[Any], users: Mapping[str, str] = {}, items: Mapping[str, str] = {}
+    ) -> "RatingsRead":
+        """Only these rows, in this order, with some ids replaced by others."""
+        part = Part(
+            {
+                "user": self.users[rows],
+                "item": self.items[rows],
+                "rating": self.values[rows],
+                "time": self.times[rows],
+            },
+            {
+                "user": [users.get(id_, id_) for id_ in self.user_ids],
+                "item": [items.get(id_, id_) for id_ in self.item_ids],
+            },
+            self.skipped,
+        )
+        found = collect_ratings([part], self.notes)
+        return replace(found, repeated=self.repeated + found.repeated)
+
 
 @dataclass(frozen=True)
 class LogRead:
@@ -43,13 +72,51 @@ class LogRead:
     items: Coded
     kinds: Coded
     baskets: Coded
+    ids: Coded
     amounts: NDArray[np.float64]
+    has_amount: NDArray[np.bool_]  # false where the source has no such column, and the amount is 1
     times: NDArray[np.float64]
     starts: list[int]  # the first row of each source
     titles: dict[str, str]  # by item id
     is_export: bool  # whether recsql wrote every source
     skipped: int
     notes: list[str]
+
+    def as_arrays(self) -> EventArrays:
+        """As rows of the table `events`, which have no sources yet."""
+        texts = {
+            "user_id": self.users,
+            "item_id": self.items,
+            "kind": self.kinds,
+            "basket_id": self.baskets,
+            "event_id": self.ids,
+            "sources": Coded([], np.full(len(self.times), -1, np.int32)),
+        }
+        numbers = {"acted_at": self.times, "amount": self.amounts, "has_amount": self.has_amount}
+        return EventArrays(
+            {name: each.codes for name, each in texts.items()} | numbers,
+            {name: Vocabulary(each.texts) for name, each in texts.items()},
+        )
+
+    def select(
+        self, kept: NDArray[np.bool_], users: Mapping[str, str] = {}, items: Mapping[str, str] = {}
+    ) -> "LogRead":
+        """Only these rows, with some ids replaced by others."""
+        kept_items = self.items.select(kept, items)
+        titles = {items[old]: self.titles[old] for old in items.keys() & self.titles} | self.titles
+        return replace(
+            self,
+            users=self.users.select(kept, users),
+            items=kept_items,
+            kinds=self.kinds.select(kept),
+            baskets=self.baskets.select(kept),
+            ids=self.ids.select(kept),
+            amounts=self.amounts[kept],
+            has_amount=self.has_amount[kept],
+            times=self.times[kept],
+            starts=[int(kept[:start].sum()) for start in self.starts],
+            titles={id_: titles[id_] for id_ in kept_items.texts if id_ in titles},
+        )
 
 
 @dataclass
@@ -101,13 +168,15 @@ def collect_ratings(parts: Sequence[Part], notes: list[str]) -> RatingsRead:
 
 
 def collect_log(parts: Sequence[Part], notes: list[str]) -> LogRead:
-    users, items, kinds, baskets, titles = (_coded(parts, role) for role in TEXTS)
+    users, items, kinds, baskets, titles, ids = (_coded(parts, role) for role in TEXTS)
     return LogRead(
         users,
         items,
         kinds,
         baskets,
+        ids,
         amounts=np.nan_to_num(_joined(parts, "amount"), copy=False, nan=1),
+        has_amount=np.repeat(["amount" in part.columns for part in parts], [*map(len, parts)]),
         times=_joined(parts, "time"),
         starts=list(accumulate(map(len, parts[:-1]), initial=0)),
         titles=_commonest(items, titles),
@@ -138,7 +207,11 @@ def _coded(parts: Sequence[Part], role: Role) -> Coded:
         codes = part.columns.get(role, np.broadcast_to(np.int32(-1), len(part)))
         shifted.append(np.where(codes < 0, codes, codes + np.int32(len(texts))))
         texts += part.texts.get(role, [])
-    codes = np.concatenate(shifted)
+    return _tidied(texts, np.concatenate(shifted))
+
+
+def _tidied(texts: list[str], codes: NDArray[np.int32]) -> Coded:
+    """The same values, with the texts sorted, distinct and each used."""
     used = np.zeros(len(texts) + 1, np.bool_)  # the last place is where -1 points
     used[codes] = True
     order = sorted(np.flatnonzero(used[:-1]).tolist(), key=texts.__getitem__)
@@ -153,7 +226,7 @@ def _winners(pairs: NDArray[np.int64], times: NDArray[np.float64]) -> NDArray[np
     """The row that counts for each pair, in order of pair."""
     order = np.argsort(pairs)
     pairs.sort()
-    is_last = np.append(pairs[1:] != pairs[:-1], True)
+    is_last = np.append(pairs[1:] != pairs[:-1], True)[: len(pairs)]
     if is_last.all():
         return order
     contested = np.flatnonzero(~is_last | ~np.roll(is_last, 1))

@@ -35,16 +35,25 @@ _STATES = dict.fromkeys(_AVAILABLE, 1.0) | dict.fromkeys(_UNAVAILABLE, 0.0)
 
 @dataclass(frozen=True)
 class ItemsRead:
+    item_ids: list[str]  # distinct
     titles: dict[str, str]  # by item id; of two titles, the later
-    tags: list[tuple[str, str]]  # distinct (item id, tag)
+    tag_headings: list[str]  # of the columns that tags were read from, even if they are empty
+    tag_origins: list[tuple[str, str, str]]  # distinct (item id, heading of the column, tag)
     available: dict[str, bool]  # by item id, where a row says; true if any of its rows is
     notes: list[str]
+
+    @property
+    def tags(self) -> list[tuple[str, str]]:
+        """The distinct (item id, tag)."""
+        return [*dict.fromkeys((item_id, tag) for item_id, _, tag in self.tag_origins)]
 
 
 def read_items(source: Source, options: ReadOptions) -> ItemsRead:
     """The titles, tags and availability in a source."""
     with open_table(source, options, "items") as table:
         read_header(table, options)
+        if not table.columns and options.query is not None:
+            return ItemsRead([], {}, [], [], {}, [f"{table.name}: the query returned no rows."])
         if not table.columns:
             raise table.error("there are no items in it", "Check that it is the right file")
         item, title, tag_columns, stock = layout = choose_columns(table, options)
@@ -57,8 +66,9 @@ def read_items(source: Source, options: ReadOptions) -> ItemsRead:
     if title and is_guess and len(set(named)) > len(titles) * (1 + _MOST_RETITLED):
         tag_columns = [title]  # an item has one title, but many tags
         title, titles = None, {}
+    headings = {column: names.plain(column.name) or str(column.number) for column in tag_columns}
     tags = dict.fromkeys(
-        (item_id, tag)
+        (item_id, headings[column], tag)
         for row, item_id in enumerate(texts[item])
         for column in tag_columns
         for tag in _tags(texts[column][row], column)
@@ -69,7 +79,8 @@ def read_items(source: Source, options: ReadOptions) -> ItemsRead:
     used = {"item": item, "title": title, "tags": listed(tag_columns), "availability": stock}
     origins = ", ".join(f"{role} from {origin}" for role, origin in used.items() if origin)
     table.note(f"read {counted(len(texts[item]), 'row')}; {origins}.", first=True)
-    return ItemsRead(titles, list(tags), available, table.notes)
+    item_ids = [*dict.fromkeys(texts[item])]
+    return ItemsRead(item_ids, titles, [*headings.values()], [*tags], available, table.notes)
 
 
 def _read_cells(

@@ -78,5 +78,5 @@ def _reader(table: Table, role: Role, column: Column, options: ReadOptions) -> R
         return amount_reader(table, column.cells, gaps)
     if role == "user" and options.events:
         gaps += tuple(text for gap in options.missing for text in (gap, f"{gap}.0"))
-    noun = role if role in ("kind", "title") else f"{role} id"
+    noun = role if role in ("kind", "title", "id") else f"{role} id"
     return Texts(table, column, noun, optional=role == "title", gaps=gaps)

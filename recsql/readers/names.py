@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 Role = Literal[
-    "user", "item", "rating", "time", "title", "tags", "year", "kind", "amount", "basket"
+    "user", "item", "rating", "time", "title", "tags", "year", "kind", "amount", "basket", "id"
 ]
 
 _USERS = "user customer reviewer member visitor client person reader listener rater account buyer"
@@ -80,7 +80,7 @@ _KIND = re.compile(
     "(un|dis)?(like|favou?rite|wishlist|save|cart)d?|likes|love|fav|wish(listed)?|bookmark|basket"
     "|(up|down)(vote)?|thumbs(up|down)|negative|(product|page)?(view|click)(s|ed)?|pv|detail|tap"
     "|(view|select)(item|product)|(play|listen|watch|stream)(s|ed)?|read|purchase[sd]?|buy|bought"
-    "|order(ed|completed|refunded)?|sale|sold|transaction|skip(ped)?|cancell?(ed)?"
+    "|order(ed|completed|refunded)?|sale|sold|transaction|seen|skip(ped)?|cancell?(ed)?"
     "|(dismiss|return|refund)(ed)?|cart(add|remove)|product(added|removed)"
     "|(product)?(add(ed)?(to)?|removed?from)(cart|basket|bag|wishlist)"
 )

@@ -28,11 +28,12 @@ class ReadOptions:
     item: NameOrNumber | None = None
     rating: NameOrNumber | None = None
     time: NameOrNumber | None = None
-    events: bool = False  # read a log, whatever the columns; each of the next four implies it
+    events: bool = False  # read a log, whatever the columns; each of the next five implies it
     kind: NameOrNumber | None = None
     amount: NameOrNumber | None = None
     basket: NameOrNumber | None = None
     title: NameOrNumber | None = None
+    id: NameOrNumber | None = None  # of the event
     tags: tuple[NameOrNumber, ...] = ()  # these two are for a catalogue
     available: NameOrNumber | None = None
     delimiter: str | None = None

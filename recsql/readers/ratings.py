@@ -46,7 +46,11 @@ def read(
     notes: list[str] = []
     for source in sources:
         with open_table(source, options, "ratings", progress) as table:
-            parts.append(_not_empty(_read_part(table, options, titles, parts), table))
+            part = _read_part(table, options, titles, parts)
+        if options.query is not None and not (len(part) or part.skipped):  # a quiet hour
+            notes.append(f"{table.name}: the query returned no rows.")
+            continue
+        parts.append(_not_empty(part, table))
         if parts[-1].is_log != parts[0].is_log:
             cause = (
                 "it is a log, and follows ratings"
@@ -55,6 +59,8 @@ def read(
             )
             raise table.error(cause, "Import them separately")
         notes += table.notes
+    if not parts:
+        return collect_log([Part({})], notes)
     if not parts[0].is_log:
         return collect_ratings(parts, notes)
     log = collect_log(parts, notes)

@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 
 SAMPLE_ROWS = 200  # how many rows are looked at to work out the layout
 BLOCK_ROWS = 4096
+_EVENT_NAMES = ("user_id", "item_id", "acted_at", "kind", "amount", "basket_id")
+_EVENT_ROLES: tuple[Role, ...] = ("user", "item", "time", "kind", "amount", "basket")
 EXPORTS: dict[tuple[str, ...], tuple[Role, ...]] = {
     ("user_id", "item_id", "rating", "rated_at"): ("user", "item", "rating", "time"),
-    ("user_id", "item_id", "acted_at", "kind", "amount", "basket_id"): (
-        ("user", "item", "time", "kind", "amount", "basket")
-    ),
+    _EVENT_NAMES: _EVENT_ROLES,
+    (*_EVENT_NAMES, "event_id"): (*_EVENT_ROLES, "id"),
 }
 
 Cells: TypeAlias = "list[Any] | pyarrow.Array"

@@ -16,6 +16,8 @@ def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -
     """A prediction for each user id and item name. One that is unknown gets no score."""
     model_of = cache(partial(store.models.find, model, for_rating=True))
     usual = model_of(None)
+    merged = store.merges.of_users([user for user, _ in pairs])
+    pairs = [(merged.get(user, user), name) for user, name in pairs]
     users = {
         id_: key for id_ in {user for user, _ in pairs} if (key := store.ratings.user_key(id_))
     }

@@ -14,7 +14,8 @@ from recsql.core.titles import Form, TitleIndex, form_of
 from recsql.errors import InputError, NotFoundError
 from recsql.remedies import call
 from recsql.store import definitions, keys, quick
-from recsql.store.schema import hidden_items, item_keys, item_tags, items, state
+from recsql.store.merges import Merges
+from recsql.store.schema import hidden_items, item_keys, item_tags, items, state, tag_origins
 
 SAMPLED_IDS = 100
 TRIGGERED_ROWS = 1000  # dropping a trigger makes every connection read the schema anew
@@ -65,6 +66,33 @@ class Catalogue:
         keys.assign(self._connection, item_keys, sorted({*titles, *(id_ for id_, _ in tags)}))
         _write(self._connection, _SET_TITLE, titles.items())
         _write(self._connection, _ADD_TAG, tags)
+
+    def add_missing_titles(self, titles: Mapping[str, str]) -> int:
+        """For items that have keys. Returns how many titles were written."""
+        return _write(self._connection, insert(items).on_conflict_do_nothing(), titles.items())
+
+    def replace_imported_tags(
+        self, item_ids: Sequence[str], headings: Sequence[str], given: set[tuple[str, ...]]
+    ) -> None:
+        """Replace the tags that these columns gave these items before. All other tags stay.
+
+        `given` holds rows of an item's id, a heading and a tag.
+        """
+        run, origins = self._connection.execute, tag_origins.c
+        query = select(tag_origins).where(origins.item_id.in_(select(keys.GIVEN.c.value)))
+        stored = set(map(tuple, run(query, {"given": keys.as_json(item_ids)})))
+        kept = given | {row for row in stored if row[1] not in headings}
+        tags_before, tags_now = ({(id_, tag) for id_, _, tag in rows} for rows in (stored, kept))
+        for table, rows in (tag_origins, stored - kept), (item_tags, tags_before - tags_now):
+            if rows:
+                one = table.delete().where(
+                    *(column == bindparam(column.name) for column in table.c)
+                )
+                run(one, [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
+        quick.driver(self._connection).executemany(
+            "INSERT INTO tag_origins VALUES (?, ?, ?)", sorted(given - stored)
+        )
+        self.add({}, sorted({(id_, tag) for id_, _, tag in given}))
 
     def write(self, rows: Sequence[ItemRow]) -> None:
         keys.assign(self._connection, item_keys, dict.fromkeys(row.item_id for row in rows))
@@ -159,7 +187,7 @@ class Catalogue:
         tagged = select(item_tags.c.item_id).where(item_tags.c.tag.collate("NOCASE") == text)
         holds = id_.in_(tagged) | (func.instr(func.lower(id_), func.lower(text)) > 0)
         others = select(id_).where(holds).order_by(item_keys.c.rating_count.desc()).limit(n)
-        exact = [text] * bool(self._by_id(text)) + index.find(text)
+        exact = [item.id for item in [self._by_id(text)] if item] + index.find(text)
         found = [*exact, *index.containing(text), *self._connection.scalars(others)]
         return [*dict.fromkeys(found)][:n]
 
@@ -168,8 +196,8 @@ class Catalogue:
 
         What looks like the file's ids is never taken for a title, nor a title for a new id.
         """
-        if self._by_id(name):
-            return name
+        if known := self._by_id(name):
+            return known.id
         as_new = f"To add it as a new item, use {call('import_items')}."
         twins = _ITEMS.where(item_keys.c.item_id.collate("NOCASE") == name)
         if twin := self._connection.scalar(twins):
@@ -196,6 +224,8 @@ class Catalogue:
 
     def _by_id(self, item_id: str) -> Item | None:
         row = quick.run(self._connection, _ITEM, id=item_id).fetchone()
+        if row is None and (new_id := Merges(self._connection).item(item_id)) != item_id:
+            return self._by_id(new_id)
         return None if row is None else Item(*row)
 
     def _index(self) -> TitleIndex:
@@ -210,11 +240,6 @@ class Catalogue:
     def _near_misses(self, name: str) -> str:
         near = [] if name.isdigit() else self._index().suggest(name)
         return "Did you mean " + " or ".join(f'"{title}"' for title in near) + "? " if near else ""
-
-
-def add_missing_titles(connection: Connection, titles: Mapping[str, str]) -> int:
-    """For items that have keys. Returns how many titles were written."""
-    return _write(connection, insert(items).on_conflict_do_nothing(), titles.items())
 
 
 def _write(connection: Connection, statement: Insert, rows: Collection[tuple[str, str]]) -> int:

@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 from sqlalchemy import Connection, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
+from recsql import deadline
 from recsql.errors import BusyError, InputError, NotFoundError, RecsqlError, ResourceError
 from recsql.remedies import call, option
 from recsql.store import definitions, failures, migrate, quick, statistics
@@ -22,6 +23,7 @@ from recsql.store.wal import LARGEST_WAL, Wal, attempts
 OLDEST_SQLITE = (3, 37)
 PAGE_BYTES = 8192  # imports are slower with half of this, and single writes with twice
 READER_WAIT = 2  # seconds that emptying the WAL waits for its readers; writers wait meanwhile
+COMPACTING_WAIT = 3600  # seconds; it ends an erasure that is already committed, so it must run
 _SETTINGS = (
     "secure_delete = ON",  # what is forgotten leaves no trace
     f"threads = {min(os.cpu_count() or 1, 4)}",  # for large sorts
@@ -112,6 +114,17 @@ class Database:
             self._clear_erased(wal, wait=READER_WAIT * erasing)
             if wal.is_large():
                 _try_checkpoint(wal)
+
+    def compact(self) -> None:
+        """Rewrite the file, which gives free space back and leaves no trace of deleted rows."""
+        wal, _ = self._prepare(create=False)
+        with deadline.paused(), self._turn(COMPACTING_WAIT) as taken:
+            if not taken:
+                raise failures.locked(self.path, COMPACTING_WAIT)
+            with self._transaction(None) as connection:
+                _run_when_free(connection, "VACUUM", COMPACTING_WAIT)
+            self._wrote = self._wal_holds_erased = True
+            self._clear_erased(wal, wait=READER_WAIT)
 
     def checkpoint(self) -> None:
         """It waits for nobody, and does nothing while anyone writes."""

@@ -4,10 +4,10 @@ They hold no data, so they need no migration: whichever differ are recreated.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Table, select
 
 from recsql.store.parts import files, pair_variants, varied
 from recsql.store.schema import state
@@ -46,6 +46,15 @@ def suspended(connection: Connection, *triggers: str) -> Iterator[None]:
 def _wanted(connection: Connection) -> dict[tuple[str, str], str]:
     stored, cut = connection.execute(select(state.c.pairs_stored, state.c.pairs_cut)).one()
     return _statements(pair_variants(stored, cut))
+
+
+def suspended_on(connection: Connection, *tables: Table) -> AbstractContextManager[None]:
+    """Do without all of recsql's triggers on these tables."""
+    on_tables = "SELECT name FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ?"
+    names = (
+        name for t in tables for name in connection.exec_driver_sql(on_tables, (t.name,)).scalars()
+    )
+    return suspended(connection, *(name for name in names if name in files("triggers")))
 
 
 @cache

@@ -1,18 +1,28 @@
 """The log, the weights of its kinds, and the totals that `ratings` is kept equal to."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    and_,
+    bindparam,
+    func,
+    select,
+    true,
+    tuple_,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from recsql.progress import Progress
 from recsql.resources import sql
 from recsql.rows import Event
-from recsql.store import definitions, keys, parts, quick
+from recsql.store import definitions, keys, parts, quick, trend
 from recsql.store.batch import Batch
 from recsql.store.schema import (
     ROWID,
@@ -20,12 +30,25 @@ from recsql.store.schema import (
     can_total,
     event_kinds,
     events,
+    pending_totals,
     stale_pairs,
     state,
     totalled_pairs,
+    totals,
+    turned_down,
 )
 
-_IN_ORDER = select(events).order_by(ROWID)
+MANY_EVENTS = 20  # from this many, one batch of totals is quicker than the triggers
+TRIGGERED_EVENTS = 2_000
+FEW_TOTALS = 1_000  # user-item pairs that an import totals within its own transaction
+POSTPONED_SHARE = 0.1
+
+_EVENTS = select(*events.c[Event._fields])
+_IN_ORDER = _EVENTS.order_by(ROWID)
+_BY_ID = _EVENTS.where(events.c.event_id == bindparam("wanted"))
+_BY_ROWID = _EVENTS.where(bindparam("wanted") == ROWID)
+_ALL_TURNED_DOWN = select(turned_down)
+_TURNED_DOWN = select(turned_down.c.item_id).filter_by(user_id=bindparam("user_id"))
 _SET_WEIGHT = insert(event_kinds).on_conflict_do_update(
     event_kinds.primary_key, set_={"weight": insert(event_kinds).excluded.weight}
 )
@@ -43,11 +66,20 @@ class EventTable:
     def are_totalled(self) -> bool:
         return bool(self._connection.scalar(select(state.c.totalled)))
 
-    def add(self, event: Event) -> Event:
-        """With no time, it happens now."""
+    def add(self, rows: Sequence[Event], progress: Progress) -> list[Event]:
+        """Returns them as they are stored. One with no time happens now."""
+        if len(rows) < MANY_EVENTS:
+            return [*map(self._add, rows)]
+        with self.held():
+            stored = [*map(self._add, rows)]
+            self.retotal(progress)
+        return stored
+
+    def _add(self, event: Event) -> Event:
         given = {name: value for name, value in event._asdict().items() if value is not None}
-        row = self._connection.execute(events.insert(), given).lastrowid
-        return Event(*self._connection.execute(select(events).where(ROWID.is_(row))).one())
+        rowid = self._connection.execute(events.insert(), given).lastrowid
+        query, wanted = (_BY_ID, event.event_id) if event.event_id else (_BY_ROWID, rowid)
+        return Event(*quick.run(self._connection, query, wanted=wanted).fetchone())
 
     def export(self) -> Iterator[Event]:
         return map(Event._make, quick.run(self._connection, _IN_ORDER))
@@ -76,23 +108,42 @@ class EventTable:
             name: counts[name] for name, kind in self.kinds(counts).items() if kind.weight is None
         }
 
-    def set_weights(self, weights: Mapping[str, float]) -> None:
-        """A familiar kind's weight is set under its usual spelling, and so for all of them."""
+    def differing(self, weights: Mapping[str, float]) -> dict[str, float]:
+        """Those of these weights that are not stored, under the names to store them by.
+
+        A familiar kind's weight is set under its usual spelling, and so for all its spellings.
+        """
         usual = {name: kind.usual for name, kind in self.kinds(weights).items()}
         stored = {name.lower(): weight for name, weight in self.weights().items()}
-        for name, weight in weights.items():
-            kind = name.lower() if name.lower() in stored else usual[name]
-            if stored.get(kind) != weight:
-                self._connection.execute(_SET_WEIGHT, {"kind": kind, "weight": weight})
+        named = {
+            name.lower() if name.lower() in stored else usual[name]: weight
+            for name, weight in weights.items()
+        }
+        return {kind: weight for kind, weight in named.items() if stored.get(kind) != weight}
+
+    def set_weights(self, weights: Mapping[str, float]) -> None:
+        for kind, weight in self.differing(weights).items():
+            self._connection.execute(_SET_WEIGHT, {"kind": kind, "weight": weight})
+
+    def count_in_purchases(self) -> None:
+        """While `held`, before order lines are imported. See the view `weight_unit`."""
+        first_time = state.update().filter_by(in_purchases=None).values(in_purchases=True)
+        if self._connection.execute(first_time).rowcount:
+            self._mark_stale(select(events.c.user_id, events.c.item_id).where(events.c.kind != ""))
+
+    def would_start_totalling(self) -> bool:
+        """Whether the file holds nothing but likes, and does not yet learn from events."""
+        return not self.are_totalled() and bool(self._connection.scalar(select(can_total)))
 
     def start_totalling(self) -> None:
         """Unless the file holds stars."""
-        may = select(can_total).scalar_subquery()
-        self._connection.execute(state.update().where(may).values(totalled=True))
+        if self.would_start_totalling():
+            self._connection.execute(state.update().values(totalled=True))
 
     def stop_totalling(self) -> None:
         self._connection.execute(state.update().values(totalled=False))
-        self._connection.execute(adjustments.delete())
+        for table in (adjustments, pending_totals):
+            self._connection.execute(table.delete())
 
     def is_empty(self) -> bool:
         return self._connection.execute(select(events).limit(1)).first() is None
@@ -100,23 +151,75 @@ class EventTable:
     def empty(self) -> None:
         """While `held`: give up the log and whatever the ratings were, for another log."""
         self.stop_totalling()
-        with definitions.suspended(self._connection, "start_totalling", "event_after_delete"):
-            self._connection.exec_driver_sql(sql("log/delete_replaced"))
-            self._connection.execute(state.update().values(totalled=True))
+        self.delete_older(None)
+        with definitions.suspended(self._connection, "start_totalling"):
+            self._connection.execute(state.update().values(totalled=True, in_purchases=None))
         self.mark_all_stale()
 
+    def delete_older(self, before: float | None) -> int:
+        """While `held`: delete the events from before a time, or all. Returns how many went."""
+        older = true() if before is None else events.c.acted_at < before
+        self._mark_stale(select(events.c.user_id, events.c.item_id).where(older))
+        with self.changing(older), definitions.suspended_on(self._connection, events):
+            return quick.run(self._connection, sql("log/delete_older"), before=before).rowcount
+
+    @contextmanager
+    def changing(self, condition: ColumnElement[bool]) -> Iterator[None]:
+        """For a block that changes the events that meet a condition. The trend is recounted."""
+        with trend.suspended(self._connection) as changed:
+            changed.add_events(condition)
+            yield
+
+    def changing_all_of(self, ids: Mapping[str, str]) -> AbstractContextManager[None]:
+        """The same for a user's or an item's events. If they are few, the triggers are quicker."""
+        condition = and_(*(events.c[column] == id_ for column, id_ in ids.items()))
+        count = self._connection.execute(select(func.count()).where(condition)).scalar_one()
+        return self.changing(condition) if count > TRIGGERED_EVENTS else nullcontext()
+
     def mark_all_stale(self) -> None:
+        self._mark_stale(select(totalled_pairs))
+        self._connection.execute(pending_totals.delete())
+
+    def _mark_stale(self, pairs: Select[Any]) -> None:
         self._connection.execute(
-            stale_pairs.insert().from_select([*stale_pairs.c], select(totalled_pairs))
+            stale_pairs.insert().from_select([*stale_pairs.c], pairs.distinct())
+        )
+
+    def postpone_if_many(self) -> None:
+        """While `held`: leave the stale pairs to `finish_totals`, if they would take long.
+
+        A large share of all the ratings is not left, since one rebuild is then far quicker.
+        """
+        run = self._connection.execute
+        stale = run(select(func.count()).select_from(stale_pairs)).scalar_one()
+        if FEW_TOTALS < stale < run(select(totals.c.ratings)).scalar_one() * POSTPONED_SHARE:
+            adding = pending_totals.insert().prefix_with("OR IGNORE")
+            run(adding.from_select([*stale_pairs.c], select(stale_pairs)))
+            run(stale_pairs.delete())
+            run(state.update().values(log_changes=state.c.log_changes + 1))
+
+    def pending(self) -> int:
+        """How many user-item pairs were postponed, and still wait for their totals."""
+        query = select(func.count()).select_from(pending_totals)
+        return self._connection.execute(query).scalar_one()
+
+    def resume(self, count: int) -> None:
+        """While `held`: make so many of the pending pairs stale again, a user's together."""
+        first = select(pending_totals).order_by(*pending_totals.c).limit(count)
+        self._mark_stale(first)
+        self._connection.execute(
+            pending_totals.delete().where(tuple_(*pending_totals.c).in_(first))
         )
 
     @contextmanager
     def held(self) -> Iterator[None]:
         """Within the block triggers only note stale pairs, and the caller sees to their ratings."""
-        self._connection.execute(state.update().values(totalling=True))
+        run = self._connection.execute
+        run(state.update().values(totalling=True))
         yield
-        changes = state.c.log_changes + self._connection.execute(stale_pairs.delete()).rowcount
-        self._connection.execute(state.update().values(totalling=False, log_changes=changes))
+        self._connection.exec_driver_sql("INSERT INTO call_turn_down VALUES (NULL)")
+        changes = state.c.log_changes + run(stale_pairs.delete()).rowcount
+        run(state.update().values(totalling=False, log_changes=changes))
 
     def retotal(self, progress: Progress, new_limit: bool = False) -> Counter[str]:
         """While `held`: write the totals of the stale pairs as one batch, and count their fates."""
@@ -125,11 +228,16 @@ class EventTable:
             batch.add_due()
         return batch.write(progress, new_limit)
 
-    def forget(self, user_id: str, item_id: str | None = None) -> int:
-        """While `held`: delete a user's events, or those on one item. Returns how many went."""
-        own = {"user_id": user_id} if item_id is None else {"user_id": user_id, "item_id": item_id}
-        self._connection.execute(adjustments.delete().filter_by(**own))
-        return self._connection.execute(events.delete().filter_by(**own)).rowcount
+    def turned_down(self, user_id: str) -> list[str]:
+        """The ids of the items that must stay out of a user's lists."""
+        return [id_ for (id_,) in quick.run(self._connection, _TURNED_DOWN, user_id=user_id)]
+
+    def all_turned_down(self) -> dict[str, list[str]]:
+        """The same for each user who has any."""
+        found = defaultdict(list)
+        for user_id, item_id in quick.run(self._connection, _ALL_TURNED_DOWN):
+            found[user_id].append(item_id)
+        return dict(found)
 
     def check(self) -> str | None:
         if not self.are_totalled():

@@ -3,39 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from dataclasses import replace as replaced
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sqlalchemy import Connection, Table, select
 
+from recsql.core.event_arrays import EventArrays
 from recsql.core.limits import LARGEST_RATING
-from recsql.core.log import Log
-from recsql.core.ratings import Floats, Indices, Ratings
+from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 from recsql.core.size import Size
-from recsql.core.times import in_seconds
 from recsql.errors import InputError
 from recsql.progress import Progress
 from recsql.remedies import option
 from recsql.resources import sql
 from recsql.rows import ImportSummary
 from recsql.selfjoin import Triples
-from recsql.store import (
-    batch,
-    bulk,
-    catalogue,
-    definitions,
-    derived,
-    importing_log,
-    keys,
-    packing,
-    trend,
-)
+from recsql.store import batch, bulk, definitions, derived, keys, packing, trend
+from recsql.store.event_rows import EventRows
 from recsql.store.events import EventTable
 from recsql.store.pairs import PairTable
-from recsql.store.schema import item_keys, keyed_ratings, totals, user_keys
+from recsql.store.schema import item_keys, keyed_ratings, synced_ratings, totals, user_keys
 
 if TYPE_CHECKING:
     from recsql.readers import LogRead, RatingsRead
@@ -50,18 +39,26 @@ class Importer:
     _connection: Connection
 
     def add_ratings(
-        self, read: RatingsRead, replace: bool, max_pairs: int | None, progress: Progress
+        self,
+        read: RatingsRead,
+        replace: bool,
+        max_pairs: int | None,
+        progress: Progress,
+        lacking: Sequence[Mapping[str, object]] = (),
     ) -> ImportSummary:
-        """Add the ratings, or with `replace` make them the only ones."""
-        connection, log, notes = self._connection, EventTable(self._connection), [*read.notes]
+        """Add the ratings, or with `replace` make them the only ones.
+
+        `lacking` is from `sync_ratings`, and those ratings are removed.
+        """
+        connection, log, notes = self._connection, EventTable(self._connection), []
         self._prepare(
             len(read.values) * (RATING_BYTES + _id_bytes(read.user_ids, read.item_ids)), max_pairs
         )
         before = connection.execute(select(totals)).one()
-        low, high = read.values.min(), read.values.max()
+        low, high = read.values.min(initial=np.inf), read.values.max(initial=-np.inf)
         if replace or not before.ratings:
             log.stop_totalling()
-        elif log.are_totalled() and not low == high == 1:
+        elif log.are_totalled() and (read.values != 1).any():
             raise InputError(
                 "The stored ratings are totals of events, and these are stars. Nothing was "
                 f"imported. Use another {option('path')}, or {option('replace', True)} to learn "
@@ -74,9 +71,7 @@ class Importer:
                 "If they are on another scale, convert them and import them again."
             )
         progress("Writing ratings", 0, 0)
-        times = in_seconds(read.times)
-        users = self._keys(user_keys, read.user_ids)[read.users]
-        items = self._keys(item_keys, read.item_ids)[read.items]
+        users, items = self._keys_of(read)
         if before.ratings:
             changes = batch.Batch(connection)
             bulk.insert(
@@ -85,60 +80,80 @@ class Importer:
                 user_key=users,
                 item_key=items,
                 rating=read.values,
-                rated_at=times,
+                rated_at=read.times,
             )
             changes.judge(replace)
-            with trend.writing_ratings(connection, len(users) + replace * before.ratings):
+            if lacking and not replace:
+                connection.exec_driver_sql(sql("log/remove_unsynced_rating"), [*lacking])
+            writes = len(users) + len(lacking) + replace * before.ratings
+            with trend.writing_ratings(connection, writes):
                 fates = changes.write(progress, new_limit=max_pairs is not None)
         else:
             with trend.writing_ratings(connection, len(users)):
-                fates = self._write_first(users, items, read.values, times, progress)
-        return _summary(fates, repeated=read.repeated, skipped=read.skipped, notes=notes)
+                fates = self._write_first(users, items, read.values, read.times, progress)
+        return _summary(fates, notes)
 
-    def add_log(
-        self,
-        read: LogRead,
-        weights: Mapping[str, float],
-        replace: bool,
-        max_pairs: int | None,
-        progress: Progress,
-    ) -> ImportSummary:
-        """Add the events that are new, or with `replace` make them the only ones; total them."""
-        connection, log, notes = self._connection, EventTable(self._connection), [*read.notes]
-        id_bytes = 2 * _id_bytes(read.users.texts, read.items.texts)
-        self._prepare(len(read.times) * (EVENT_BYTES + id_bytes), max_pairs)
-        progress("Writing events", 0, 0)
-        read = replaced(read, times=in_seconds(read.times))
-        with log.held(), trend.suspended(connection) as changed:
-            log.set_weights(weights)
-            amounts, weighed = importing_log.weighed(connection, read)
-            log.start_totalling()
-            if replace:
-                log.empty()
-                changed.add_all()
-            first = not connection.scalar(select(totals.c.ratings)) and log.is_empty()
-            items = self._keys(item_keys, read.items.texts)
-            new = importing_log.add_events(connection, read, amounts, stale=not first)
-            changed.add_times(read.times[new])
-            if first:
-                fates = self._total_first(read, weighed.select(new), items, progress)
-            else:
-                fates = log.retotal(progress, new_limit=max_pairs is not None)
-        if not log.are_totalled():
-            notes.append(
-                "The stored ratings are stars, so these events were logged and not added to them. "
-                f"To learn from the events instead, pass {option('replace', True)}."
-            )
-        return _summary(
-            fates,
-            repeated=0,
-            skipped=read.skipped,
-            notes=notes,
-            events=int(new.sum()),
-            guest_events=int(np.count_nonzero(read.users.codes[new] < 0)),
-            known_events=int((~new).sum()),
-            titles=catalogue.add_missing_titles(connection, read.titles),
+    def are_stored(self, read: RatingsRead) -> Mask:
+        """Which of these ratings the file has already, with the same value and time."""
+        users = keys.look_up(self._connection, user_keys, read.user_ids)
+        items = keys.look_up(self._connection, item_keys, read.item_ids)
+        *stored, values, times = packing.all_ratings(self._connection)
+        wanted = _packed(np.array(users)[read.users], np.array(items)[read.items])
+        _, rows, found = np.intersect1d(wanted, _packed(*stored), return_indices=True)
+        same_time = (read.times[rows] == times[found]) | np.isnan(read.times[rows])
+        same = np.zeros(len(wanted), bool)
+        same[rows] = (read.values[rows] == values[found]) & same_time
+        return same
+
+    def synced_sources(self) -> list[str]:
+        """The names under which ratings have been synced."""
+        return [*self._connection.scalars(select(synced_ratings.c.source).distinct())]
+
+    def sync_ratings(self, read: RatingsRead, source: str) -> tuple[list[dict[str, object]], int]:
+        """Remember these as a source's ratings. Returns those it has lost, and how many it had."""
+        connection, own = self._connection, synced_ratings.c.source == source
+        had = select(*synced_ratings.c["user_key", "item_key", "rating"]).where(own)
+        old_users, old_items, values = bulk.columns_of(map(tuple, connection.execute(had)), "iid")
+        users, items = self._keys_of(read)
+        connection.execute(synced_ratings.delete().where(own))
+        others = keys.as_json(self.synced_sources())
+        names = np.full(len(users), source, object)
+        bulk.insert(
+            connection,
+            synced_ratings,
+            source=names,
+            user_key=users,
+            item_key=items,
+            rating=read.values,
         )
+        lost = ~np.isin(_packed(old_users, old_items), _packed(users, items))
+        rows = zip(
+            *(column[lost].tolist() for column in (old_users, old_items, values)), strict=True
+        )
+        return [
+            {"user_key": user, "item_key": item, "rating": rating, "other_sources": others}
+            for user, item, rating in rows
+        ], len(values)
+
+    def change_log(
+        self, inserted: EventArrays, deleted: EventArrays, max_pairs: int | None, progress: Progress
+    ) -> ImportSummary:
+        """While the log is `held`: write the changes, and total them or leave them pending."""
+        connection = self._connection
+        log, rows = EventTable(connection), EventRows(connection)
+        user_ids, item_ids = inserted.distinct("user_id"), inserted.distinct("item_id")
+        self._prepare(len(inserted) * (EVENT_BYTES + 2 * _id_bytes(user_ids, item_ids)), max_pairs)
+        progress("Writing events", 0, 0)
+        is_first = not connection.scalar(select(totals.c.ratings)) and log.is_empty()
+        keys.assign(connection, item_keys, item_ids)
+        with trend.suspended(connection) as changed:
+            changed.add_times(np.append(inserted["acted_at"], deleted["acted_at"]))
+            rows.write(inserted, deleted)
+            if is_first:
+                return _summary(self._total_first(inserted, progress), [])
+        rows.mark_stale(inserted, deleted)
+        log.postpone_if_many()
+        return _summary(log.retotal(progress, new_limit=max_pairs is not None), [])
 
     def _prepare(self, size: float, max_pairs: int | None) -> None:
         bulk.require_space(self._connection, int(size))
@@ -147,19 +162,34 @@ class Importer:
     def _keys(self, table: Table, ids: list[str]) -> Indices:
         return np.array(keys.assign(self._connection, table, ids), np.int32)
 
+    def _keys_of(self, read: RatingsRead) -> tuple[Indices, Indices]:
+        """The keys of each rating's user and item."""
+        users, items = self._keys(user_keys, read.user_ids), self._keys(item_keys, read.item_ids)
+        return users[read.users], items[read.items]
+
     def totals(self, read: LogRead) -> Ratings:
         """What a log would add up to by itself, under the reader's numbers. Nothing is stored."""
-        return _totals(read, importing_log.weighed(self._connection, read)[1])
+        rows = EventRows(self._connection)
+        rows.require_weights(read)
+        log, _ = rows.as_log(read.as_arrays())
+        return log.totals(len(read.users.texts), len(read.items.texts))
 
-    def _total_first(
-        self, read: LogRead, log: Log, items: Indices, progress: Progress
-    ) -> Counter[str]:
-        found = _totals(read, log)
+    def _total_first(self, events: EventArrays, progress: Progress) -> Counter[str]:
+        """The first totals of a file are summed in memory, which is far quicker than in SQL."""
+        rows, user_ids, item_ids = (
+            EventRows(self._connection),
+            events.vocabularies["user_id"].texts,
+            events.vocabularies["item_id"].texts,
+        )
+        log, against = rows.as_log(events)
+        rows.mark_stale(against)
+        found = log.totals(len(user_ids), len(item_ids))
         if np.abs(found.values).max(initial=0) > LARGEST_RATING:
             raise InputError("A total is over 1e100. Nothing was imported. Check the amounts.")
         rated, places = np.unique(found.users, return_inverse=True)
-        users = self._keys(user_keys, [read.users.texts[user] for user in rated])[places]
-        return self._write_first(users, items[found.items], found.values, found.stamps, progress)
+        users = self._keys(user_keys, [user_ids[user] for user in rated])[places]
+        items = np.array(keys.look_up(self._connection, item_keys, item_ids), np.int32)[found.items]
+        return self._write_first(users, items, found.values, found.stamps, progress)
 
     def _write_first(
         self,
@@ -192,20 +222,22 @@ class Importer:
         return Counter(added=size.ratings)
 
 
-def _totals(read: LogRead, log: Log) -> Ratings:
-    return log.select(log.items >= 0).totals(len(read.users.texts), len(read.items.texts))
+def _packed(users: Indices, items: Indices) -> Offsets:
+    return users.astype(np.int64) << 32 | items
 
 
 def _id_bytes(*columns: list[str]) -> float:
     return sum(sum(map(len, ids)) / max(len(ids), 1) for ids in columns)
 
 
-def _summary(fates: Counter[str], **rest: Any) -> ImportSummary:
+def _summary(fates: Counter[str], notes: list[str]) -> ImportSummary:
     return ImportSummary(
         added=fates["added"],
         changed=fates["changed"],
         unchanged=fates["unchanged"] + fates["retimed"],
         older=fates["older"],
         removed=fates["removed"],
-        **rest,
+        repeated=0,
+        skipped=0,
+        notes=notes,
     )

@@ -1,10 +1,12 @@
 """Looks into the file without changing it."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sqlalchemy import Connection
@@ -15,7 +17,7 @@ from recsql.errors import InputError
 from recsql.remedies import call
 from recsql.resources import sql
 from recsql.rows import Status
-from recsql.store import failures
+from recsql.store import failures, quick
 from recsql.store.events import EventTable
 from recsql.store.models import Models
 
@@ -46,6 +48,20 @@ class Inspection:
         """The first fault that SQLite finds in the file's pages and indexes."""
         found = self._connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
         return None if found == "ok" else str(found.splitlines()[-1])
+
+    def holds_bytes(self, texts: Sequence[str]) -> bool:
+        """Whether any of these texts is anywhere in the file's pages, the unused parts included.
+
+        It searches a copy: to close the file itself would drop this process's locks on it.
+        """
+        if not texts:
+            return False
+        with TemporaryDirectory(prefix="recsql-") as folder:
+            with closing(sqlite3.connect(copy := Path(folder, "copy.db"))) as target:
+                target.execute("PRAGMA synchronous = OFF")
+                quick.driver(self._connection).backup(target)
+            with copy.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as pages:
+                return any(pages.find(text.encode()) >= 0 for text in texts)
 
     @contextmanager
     def query(

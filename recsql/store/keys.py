@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, Table, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, func, select
 
 # Any number of values in one parameter, as a table.
 GIVEN = func.json_each(bindparam("given")).table_valued("value")
@@ -19,9 +19,20 @@ def assign(connection: Connection, table: Table, ids: Iterable[str]) -> list[int
 
     An id with a key is known to the triggers, which would take a new 7.0 for a driver's slip.
     """
+    ids = [*ids]
+    new = select(GIVEN.c.value).where(_key_of_given(table) == 0)
+    connection.execute(table.insert().from_select([table.c[1]], new), {"given": as_json(ids)})
+    return look_up(connection, table, ids)
+
+
+def look_up(connection: Connection, table: Table, ids: Iterable[str]) -> list[int]:
+    """The key of each id, or 0 if it has none."""
+    query = select(_key_of_given(table)).select_from(GIVEN)
+    return [*connection.scalars(query, {"given": as_json(ids)})]
+
+
+def _key_of_given(table: Table) -> ColumnElement[int]:
     key, id_, *_ = table.c
-    given = {"given": as_json(ids)}
-    own_key = select(key).where(id_ == GIVEN.c.value).correlate(GIVEN).scalar_subquery()
-    new = select(GIVEN.c.value).where(own_key.is_(None))
-    connection.execute(table.insert().from_select([id_], new), given)
-    return [*connection.scalars(select(own_key).select_from(GIVEN), given)]
+    return func.coalesce(
+        select(key).where(id_ == GIVEN.c.value).correlate(GIVEN).scalar_subquery(), 0
+    )

@@ -97,9 +97,9 @@ class _Reader:
 
     def by_item(self, column: str, missing: float) -> Floats:
         keys, values = self.fetch(model_items, "item_key", column)
-        placed = np.full(len(self.items), missing, float)
+        placed = np.full(len(self.items) + 1, missing, float)
         placed[self.items.of_keys(keys)] = values
-        return placed
+        return placed[:-1]  # the last place took those that have been erased since
 
     def common(self) -> dict[str, Any]:
         return {
@@ -178,9 +178,9 @@ class _Reader:
         values = chain.from_iterable(self.select(table, *table.c.keys()[1:]))
         rows = np.fromiter(values, float).reshape(-1, 2 + ROW_FACTORS)
         keys, parts = rows[:, :2].astype(np.int32).T
-        matrix = np.zeros((len(numbering), width // ROW_FACTORS, ROW_FACTORS))
+        matrix = np.zeros((len(numbering) + 1, width // ROW_FACTORS, ROW_FACTORS))
         matrix[numbering.of_keys(keys), parts] = rows[:, 2:]
-        return matrix.reshape(len(numbering), width)
+        return matrix[:-1].reshape(len(numbering), width)
 
     def _ordinal(self) -> Ordinal:
         shared = {

@@ -18,9 +18,9 @@ PAIR_MODELS = ("distance", "affinity")
 BUILT_IN = (*PAIR_MODELS, "trending")  # each is a model's name and its shape
 AUTOMATIC = "auto"
 
-Version = tuple[int, float | None]
-"""Tells one training of a model from any other."""
-_VERSIONS = select(models.c.model_key, models.c.trained_at)
+Version = tuple[int, float | None, int]
+"""Tells one training of a model from any other, and changes when its items' ids do."""
+_VERSIONS = select(models.c.model_key, models.c.trained_at, models.c.revision)
 
 
 class ModelInfo(NamedTuple):
@@ -40,10 +40,11 @@ class ModelInfo(NamedTuple):
     pairs_cut: bool
     repeats: bool
     has_steps: bool
+    revision: int
 
     @property
     def version(self) -> Version:
-        return self.key, self.trained_at
+        return self.key, self.trained_at, self.revision
 
     @property
     def reads_pairs(self) -> bool:
@@ -110,6 +111,10 @@ class Models:
     def versions(self) -> set[Version]:
         """The `version` of every model."""
         return set(quick.run(self._connection, _VERSIONS))
+
+    def revise(self) -> None:
+        """Have every model that is held in memory loaded again, since an item's id has changed."""
+        self._connection.execute(models.update().values(revision=models.c.revision + 1))
 
     def are_automatic(self) -> bool:
         return self._connection.scalar(select(state.c.chosen_key)) is None

@@ -9,13 +9,10 @@ from sqlalchemy import Connection, bindparam, select, true
 from sqlalchemy.dialects.sqlite import insert
 
 from recsql.core.size import Size
-from recsql.errors import InputError, NotFoundError
-from recsql.progress import Progress
+from recsql.errors import InputError
 from recsql.remedies import call
 from recsql.rows import Rating
-from recsql.store import derived, quick, schema, trend
-from recsql.store.batch import Removal
-from recsql.store.events import EventTable
+from recsql.store import derived, quick, schema
 from recsql.store.schema import item_keys, keyed_ratings, ratings, timed_ratings, user_keys
 
 Rated = tuple[int, float, float | None]
@@ -86,37 +83,6 @@ class RatingTable:
         self._connection.execute(_KEY_ITEM, {"item_id": rated.item_id})
         self._connection.execute(_RATE, rated._asdict())
         return rated
-
-    def forget(self, user_id: str, item_id: str) -> int:
-        """Remove one rating, with the events that it is the total of. Says if there was one."""
-        log = EventTable(self._connection)
-        with log.held():
-            logged = log.are_totalled() and log.forget(user_id, item_id)
-            one = ratings.delete().filter_by(user_id=user_id, item_id=item_id)
-            count = self._connection.execute(one).rowcount
-        if not count and not logged:
-            raise NotFoundError(
-                f"User {user_id} has not rated item {item_id}. Nothing was changed."
-            )
-        return count
-
-    def forget_user(self, user_id: str, progress: Progress) -> int:
-        """Remove all that is stored about a user, and say how many ratings that was."""
-        run, key, count = self._connection.execute, self.user_key(user_id), self.count(user_id)
-        log = EventTable(self._connection)
-        with log.held():
-            with trend.suspended(self._connection) as changed:
-                changed.add_events(schema.events.c.user_id == user_id)
-                logged = log.forget(user_id)
-            if key is not None:
-                run(schema.user_weights.delete().filter_by(neighbor_key=key))
-                # The triggers remove the rest of what the models know, along with the user's key.
-                Removal(self._connection, key).write(progress)
-        for table in (schema.exposures, schema.assignments):
-            logged += run(table.delete().filter_by(user_id=user_id)).rowcount
-        if not count and not logged:
-            raise NotFoundError(f"Nothing is stored about user {user_id}. Check the id.")
-        return count
 
     def _require_on_scale(self, rating: float) -> None:
         """One slip of 50 for 5.0 would skew the similarities of all that its user has rated."""

@@ -35,7 +35,16 @@ item_tags = _table("item_tags", "item_id tag", item_id=Text, tag=Text)
 hidden_items = _table("hidden_items", "item_id", item_id=Text)
 exposures = _table("exposures", "", user_id=Text, exposed_at=REAL)
 events = _table(
-    "events", "", user_id=Text, item_id=Text, acted_at=REAL, kind=Text, amount=REAL, basket_id=Text
+    "events",
+    "",
+    user_id=Text,
+    item_id=Text,
+    acted_at=REAL,
+    kind=Text,
+    amount=REAL,
+    basket_id=Text,
+    event_id=Text,
+    sources=Text,  # a JSON array: the names under which `import --sync` has brought it
 )
 event_kinds = _table("event_kinds", "kind", kind=Text, weight=REAL)
 
@@ -100,6 +109,10 @@ state = _table(
     log_changes=Integer,
     totalled=Integer,  # whether `ratings` holds the totals of `events`
     totalling=Integer,  # set, within a transaction, by whoever is writing those totals
+    in_purchases=Integer,  # see the view `weight_unit`; NULL until order lines are imported
+    salt=Integer,  # of the hashes in `erasures` and `blocked`
+    identity_changes=Integer,  # erasures, merges and prunes
+    pruned_before=REAL,
 )
 kind_spellings = _table("kind_spellings", "spelling", spelling=Text, kind=Text)
 stale_pairs = _table("stale_pairs", "", user_id=Text, item_id=Text)  # awaiting their new totals
@@ -111,6 +124,36 @@ adjustments = _table(  # what direct writes to `ratings` have added to a total
     amount=REAL,
     rated=Integer,  # 0 if the write was a deletion
 )
+pending_totals = _table(  # user-item pairs whose totals a large import has yet to update
+    "pending_totals", "user_id item_id", user_id=Text, item_id=Text
+)
+turned_down = _table("turned_down", "user_id item_id", user_id=Text, item_id=Text)
+
+# What imports remember
+
+synced_ratings = _table(  # the ratings that each named source had at its last import
+    "synced_ratings",
+    "source user_key item_key",
+    source=Text,
+    user_key=Integer,
+    item_key=Integer,
+    rating=REAL,
+)
+tag_origins = _table(  # the column of a catalogue file that each imported tag came from
+    "tag_origins", "item_id heading tag", item_id=Text, heading=Text, tag=Text
+)
+merged_users = _table("merged_users", "old_id", old_id=Text, new_id=Text)
+merged_items = _table("merged_items", "old_id", old_id=Text, new_id=Text)
+erasures = _table(
+    "erasures",
+    "user_hash item_hash request_hash",
+    user_hash=BLOB,  # empty for any user
+    item_hash=BLOB,  # empty for any item
+    request_hash=BLOB,  # shared by the rows of one erasure, which has a row for each merged id
+    until=REAL,  # the latest time that it covers; infinite for a block
+)
+blocked = _table("blocked", "fingerprint", fingerprint=Integer, request_hash=BLOB)
+fingerprints = _table("fingerprints", "", fingerprint=Integer)  # the result of `call_fingerprint`
 
 # Models
 
@@ -126,6 +169,7 @@ models = _table(
     other_changes=Integer,  # to the log and the catalogue, by the time it was trained
     leads=Integer,  # whether an item's neighbors are those that it speaks for
     repeats=Integer,
+    revision=Integer,  # goes up when an item that it may know is merged or erased
     default_weight=REAL,
     ordinal=Text,  # JSON: the levels, and thresholds for late users
 )
@@ -225,6 +269,7 @@ assignments = _table(
 
 arms = table("arms", column("user_id"), column("model_key"), column("predicts_ratings"))
 timed_ratings = table("timed_ratings", *map(column, ratings.c.keys()))
+call_fingerprint = table("call_fingerprint", column("user_id"), column("item_id"))
 can_total = table("can_total", column("can_total"))
 totalled_pairs = table("totalled_pairs", column("user_id"), column("item_id"))
 true_totals = table("true_totals", *map(column, totals.c.keys()))

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy import Connection
 
 from recsql.store.catalogue import Catalogue, TitleCache
+from recsql.store.erasing import Eraser
+from recsql.store.erasures import Erasures
 from recsql.store.events import EventTable
 from recsql.store.evidence import Evidence
 from recsql.store.experiments import Experiments
 from recsql.store.inspection import Inspection
+from recsql.store.merges import Merges
+from recsql.store.merging import Merger
 from recsql.store.models import Models
 from recsql.store.ratings import RatingTable
 from recsql.store.scores import Scores
+from recsql.store.sides import ITEMS, USERS
 from recsql.store.trend import Trend
 
 if TYPE_CHECKING:
     from recsql.store.arrays import Arrays
+    from recsql.store.event_rows import EventRows
     from recsql.store.importing import Importer
     from recsql.store.pairs import PairTable
 
@@ -36,6 +42,18 @@ class Store:
         self.scores = Scores(connection)
         self.experiments = Experiments(connection)
         self.inspection = Inspection(connection)
+        self.merges = Merges(connection)
+        self.erasures = Erasures(connection)
+        self.eraser = Eraser(connection)
+
+    def merger(self, noun: Literal["user", "item"]) -> Merger:
+        return Merger(self._connection, USERS if noun == "user" else ITEMS)
+
+    @property
+    def event_rows(self) -> EventRows:
+        from recsql.store.event_rows import EventRows
+
+        return EventRows(self._connection)
 
     @property
     def connection(self) -> Connection:

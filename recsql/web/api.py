@@ -94,10 +94,36 @@ def routes(recommender: Recommender) -> APIRouter:
         """Store titles, tags and what is available, all or none."""
         return await written(recommender.write_items, rows)
 
+    async def forgotten(asked: BaseModel) -> Response:
+        return _json(
+            {"ratings": await calls.write(partial(recommender.forget, **vars(asked)), inf)}
+        )
+
     @api.delete("/users", response_model=schemas.Forgotten)
-    async def forget(asked: Annotated[schemas.UserQuery, Query()]) -> Response:
+    async def forget_user(asked: Annotated[schemas.ForgetUser, Query()]) -> Response:
         """Remove all that is stored about a user, however long it takes."""
-        return _json({"ratings": await calls.write(partial(recommender.forget, asked.user), inf)})
+        return await forgotten(asked)
+
+    @api.delete("/items", response_model=schemas.Forgotten)
+    async def forget_item(asked: Annotated[schemas.ForgetItem, Query()]) -> Response:
+        """Remove an item, with its ratings and events."""
+        return await forgotten(asked)
+
+    @api.delete("/events", response_model=schemas.Pruned)
+    async def prune(asked: Annotated[schemas.Prune, Query()]) -> Response:
+        """Remove the events from before a time, and shrink the file."""
+        return _json({"events": await calls.write(partial(recommender.prune, asked.before), inf)})
+
+    @api.post("/merge", response_model=schemas.Moved)
+    async def merge(asked: schemas.Merge) -> Response:
+        """Make the old id's history that of the new id, which the old one means from now on."""
+        if asked.user and not asked.item:
+            job = partial(recommender.merge_users, *asked.user)
+        elif asked.item and not asked.user:
+            job = partial(recommender.merge_items, *asked.item)
+        else:
+            raise InputError('Give either "user": [OLD, NEW] or "item": [OLD, NEW].')
+        return _json((await calls.write(job, inf))._asdict())
 
     return api
 

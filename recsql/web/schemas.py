@@ -92,8 +92,18 @@ class PairQuery(Asked):
     model: Model = None
 
 
-class UserQuery(Asked):
+class Forgetting(Asked):
+    block: bool = Field(False, description="Also ignore whatever comes for it from now on.")
+    undo: bool = Field(False, description="End an earlier erasure or block, and erase nothing.")
+
+
+class ForgetUser(Forgetting):
     user: User
+    item: str | None = Field(None, description="Only this user's rating and events of this item.")
+
+
+class ForgetItem(Forgetting):
+    item: ItemName
 
 
 class Row(Asked):
@@ -114,6 +124,7 @@ class EventRow(Row):
     kind: str | None = None
     amount: Number | None = None
     basket_id: Id | None = None
+    event_id: Id | None = Field(None, description="The same id again replaces the event.")
 
 
 class ItemRow(Row):
@@ -121,6 +132,21 @@ class ItemRow(Row):
     title: str | None = None
     tags: list[str] | str | None = Field(None, description="They add to those that it has.")
     available: bool | None = Field(None, description="False keeps it out of every list.")
+
+
+class Merge(Row):
+    """Either two users or two items: the old id, and then the new."""
+
+    user: tuple[Id, Id] | None = None
+    item: tuple[Id, Id] | None = None
+
+
+class Prune(Asked):
+    before: str = Field(description="An ISO 8601 date, or Unix seconds.", examples=["2020-01-01"])
+
+
+class Pruned(BaseModel):
+    events: int
 
 
 class Written(BaseModel):
@@ -143,6 +169,6 @@ def described(row: Any, keys: Sequence[str] = (), optional: str = "") -> Any:
 
 
 Recommendation = described(rows.Recommendation, rows.list_keys(why=True), optional="because")
-Neighbor, Prospect, Prediction, Term, Status = map(
-    described, (rows.Neighbor, rows.Prospect, rows.Prediction, rows.Term, rows.Status)
+Moved, Neighbor, Prospect, Prediction, Term, Status = map(
+    described, (rows.Moved, rows.Neighbor, rows.Prospect, rows.Prediction, rows.Term, rows.Status)
 )

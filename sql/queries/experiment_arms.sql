@@ -5,7 +5,7 @@ SELECT
     assignments.model,
     count(*) AS users,
     sum(EXISTS (
-        SELECT 1 FROM weighed_events AS events
+        SELECT 1 FROM teaching_events AS events
         WHERE events.user_id = assignments.user_id
             AND +events.acted_at <= coalesce(:stopped_at, 1e999)
             AND (
@@ -13,7 +13,11 @@ SELECT
                 OR +events.acted_at = CAST(assignments.exposed_at AS INTEGER)
             )
             AND coalesce(events.amount, 1) >= 0
-            AND iif(:goal IS NULL, events.worth >= 0, events.usual_kind = :goal)
+            AND CASE
+                WHEN :goal IS NULL THEN events.worth >= 0
+                WHEN events.kind <> '' THEN events.usual_kind = :goal
+                ELSE :goal = 'purchase' AND events.basket_id <> '' -- an order line has no kind
+            END
     )) AS converted
 FROM assignments
 WHERE assignments.experiment_key = :experiment_key

@@ -17,7 +17,8 @@ SELECT
     EXISTS (
         SELECT 1 FROM models AS member CROSS JOIN model_steps USING (model_key)
         WHERE member.served_key = models.model_key
-    )
+    ),
+    revision
 FROM models, state, totals
 WHERE CASE
     WHEN :name IS NOT NULL THEN name = :name

@@ -6,5 +6,5 @@ SELECT
     json_group_array(nullif(basket_id, '')),
     json_group_array(worth),
     json_group_array(acted_at)
-FROM weighed_events
+FROM teaching_events
 WHERE event BETWEEN ? AND ? AND item_id IS NOT NULL;

@@ -4,6 +4,7 @@ WHEN NOT (SELECT totalling FROM state)
 BEGIN
     UPDATE state SET totalling = 1, log_changes = log_changes + 1;
     INSERT INTO call_total SELECT * FROM due_ratings WHERE (SELECT totalled FROM state);
+    INSERT INTO call_turn_down VALUES (NULL);
     UPDATE state SET totalling = 0;
     DELETE FROM stale_pairs;
 END;

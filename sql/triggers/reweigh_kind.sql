@@ -5,7 +5,8 @@ BEGIN
 
     INSERT INTO stale_pairs
     SELECT DISTINCT user_id, item_id FROM weighed_events
-    WHERE (SELECT totalled FROM state) AND lower(NEW.kind) IN (lower(kind), usual_kind);
+    WHERE lower(NEW.kind) IN (lower(kind), usual_kind)
+        OR (kind <> '' AND lower(NEW.kind) = 'purchase' AND (SELECT in_purchases FROM state));
 
     UPDATE state SET totalled = 1 WHERE NOT totalled AND (SELECT * FROM can_total);
     INSERT INTO call_retotal VALUES (NULL);

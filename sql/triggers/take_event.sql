@@ -1,4 +1,5 @@
--- Checks a written event, puts its time in seconds, and totals its pair.
+-- Checks a written event, puts its time in seconds, follows any merges, and totals its user-item
+-- pair.
 CREATE TRIGGER take_event INSTEAD OF INSERT ON call_event
 BEGIN
     INSERT INTO call_check VALUES (
@@ -8,11 +9,29 @@ BEGIN
     SELECT RAISE(ABORT, 'an event needs a user_id or an item_id, and acted_at must be Unix seconds')
     WHERE coalesce(NEW.user_id, NEW.item_id) IS NULL OR typeof(NEW.acted_at) IN ('text', 'blob');
 
-    UPDATE events
-    SET acted_at = acted_at / (SELECT max(per_second) FROM time_units WHERE acted_at >= least)
-    WHERE rowid = NEW.event AND acted_at BETWEEN 1e11 AND 1e20;
+    SELECT RAISE(ABORT, 'event_id must be NULL, or text that is not empty')
+    WHERE typeof(NEW.event_id) = 'blob' OR trim(NEW.event_id) = '';
 
-    INSERT INTO call_item SELECT NEW.item_id WHERE NEW.item_id IS NOT NULL;
-    INSERT INTO stale_pairs VALUES (NEW.user_id, NEW.item_id);
+    UPDATE events
+    SET
+        acted_at = iif(
+            acted_at BETWEEN 1e11 AND 1e20,
+            acted_at / (SELECT max(per_second) FROM time_units WHERE acted_at >= least),
+            acted_at
+        ),
+        user_id = coalesce((SELECT new_id FROM merged_users WHERE old_id = user_id), user_id),
+        item_id = coalesce((SELECT new_id FROM merged_items WHERE old_id = item_id), item_id)
+    WHERE rowid = NEW.event AND (
+        acted_at BETWEEN 1e11 AND 1e20
+        OR user_id IN (SELECT old_id FROM merged_users)
+        OR item_id IN (SELECT old_id FROM merged_items)
+    );
+
+    -- A file with no ratings learns from events, from the first that is about an item.
+    UPDATE state SET totalled = 1
+    WHERE NOT totalled AND NEW.item_id IS NOT NULL AND (SELECT ratings = 0 FROM totals);
+
+    INSERT INTO call_item SELECT item_id FROM events WHERE rowid = NEW.event AND item_id IS NOT NULL;
+    INSERT INTO stale_pairs SELECT user_id, item_id FROM events WHERE rowid = NEW.event;
     INSERT INTO call_retotal VALUES (NULL);
 END;

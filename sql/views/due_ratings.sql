@@ -8,8 +8,10 @@ SELECT
         WHERE user_id = stale.user_id AND item_id = stale.item_id
     ) AS total,
     iif(adjustments.rated, -1e999, 1e-9) AS least,
-    (SELECT max(acted_at) FROM events WHERE user_id = stale.user_id AND item_id = stale.item_id)
-        AS rated_at
+    (
+        SELECT max(acted_at) FROM teaching_events
+        WHERE user_id = stale.user_id AND item_id = stale.item_id
+    ) AS rated_at
 FROM stale_pairs AS stale
 LEFT JOIN adjustments USING (user_id, item_id)
 WHERE user_id IS NOT NULL AND item_id IS NOT NULL;

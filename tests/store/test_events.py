@@ -19,10 +19,16 @@ from tests.checks import (
 ROW = "({u}, {i}, {t}, {k}, {a}, NULL)"
 COLUMNS = "user_id, item_id, acted_at, kind, amount, basket_id"
 EVENT_FORMS = [
-    *[f"INSERT INTO events VALUES {ROW}"] * 6,
-    f"INSERT OR IGNORE INTO events VALUES {ROW}, ({{v}}, {{i}}, NULL, {{k}}, 1, 'b')",
+    *[f"INSERT INTO events ({COLUMNS}) VALUES {ROW}"] * 6,
+    f"INSERT OR IGNORE INTO events ({COLUMNS}) VALUES {ROW}, ({{v}}, {{i}}, NULL, {{k}}, 1, 'b')",
     "INSERT INTO events (user_id, item_id) VALUES ({u}, {i})",
-    "INSERT INTO events SELECT {v}, item_id, 5, kind, amount, 1 FROM events WHERE rowid = {r}",
+    f"INSERT INTO events ({COLUMNS})"
+    " SELECT {v}, item_id, 5, kind, amount, 1 FROM events WHERE rowid = {r}",
+    *(
+        f"{verb} INTO events (event_id, {COLUMNS}) VALUES ({{r}} % 3, {ROW[1:]}"
+        for verb in ("INSERT", "INSERT OR IGNORE", "REPLACE")
+    ),
+    "UPDATE OR REPLACE events SET event_id = {r} % 3 WHERE rowid = {s}",
     *(
         f"{verb} INTO events (rowid, {COLUMNS}) VALUES ({{r}}, {ROW[1:]}"
         for verb in ("INSERT", "INSERT OR IGNORE", "INSERT OR FAIL", "REPLACE")
@@ -48,10 +54,11 @@ def totals_by_hand(client):
     weights = {kind.lower(): weight for kind, weight in client.execute("SELECT * FROM event_kinds")}
     weights = {"add_to_cart": weights.get("cart", 0), **weights, "": 1}
     totals, times = defaultdict(float), defaultdict(list)
-    for user, item, time, kind, amount, _ in client.execute("SELECT * FROM events"):
-        totals[user, item] += weights.get((kind or "").lower(), 0) * (
-            1 if amount is None else amount
-        )
+    (in_purchases,) = client.execute("SELECT in_purchases FROM state").fetchone()
+    for user, item, time, kind, amount, _ in client.execute(f"SELECT {COLUMNS} FROM events"):
+        weight, amount = weights.get((kind or "").lower(), 0), 1 if amount is None else amount
+        worth = -abs(weight * amount) if min(weight, amount) < 0 else weight * amount
+        totals[user, item] += worth / (weights["purchase"] if in_purchases and kind else 1)
         times[user, item] += [] if time is None else [time]
     return {
         pair: (pytest.approx(total), max(times[pair], default=None))
@@ -130,7 +137,7 @@ def test_an_unfamiliar_kind_is_kept_and_weighs_nothing_until_it_has_a_weight(run
 
 def test_an_event_is_logged_with_all_its_parts(run, shop):
     run("log", "", "tea", "--kind", "view", "--amount", -2, "--basket", 7, "--time", "2024-03-01")
-    assert [*shop.export_events()] == [(None, "tea", 1709251200, "view", -2, "7")]
+    assert [*shop.export_events()] == [(None, "tea", 1709251200, "view", -2, "7", None)]
     assert shop.log_event("ann", "tea", time=1709251200500).acted_at == 1709251200.5
     assert "cannot be a time" in run("log", "ann", "tea", "--time", "soon", code=1).stderr
 
@@ -147,7 +154,9 @@ def test_stars_are_left_alone(example, client):
 
 def test_likes_become_events_when_a_weight_is_set(empty, client):
     empty.import_ratings([("ann", "tea", 1, 1700000000), ("bo", "tea", 1, None)])
-    client.execute("INSERT INTO events VALUES ('ann', 'tea', 1700000005, 'cart', 1, NULL)")
+    client.execute(
+        f"INSERT INTO events ({COLUMNS}) VALUES ('ann', 'tea', 1700000005, 'cart', 1, NULL)"
+    )
     client.execute("UPDATE event_kinds SET weight = 4 WHERE kind = 'cart'")
     assert ratings_of(client) == {("ann", "tea"): (5, 1700000005), ("bo", "tea"): (1, None)}
 
@@ -195,7 +204,7 @@ def test_forget_removes_the_events_behind_a_rating_or_a_user(shop, client):
 @pytest.mark.parametrize(
     "damage",
     [
-        "DROP TRIGGER event_after_insert; INSERT INTO events VALUES ('ann', 'tea', 1, '', 1, 1)",
+        "DROP TRIGGER event_after_insert; INSERT INTO events (user_id, item_id) VALUES ('ann', 'tea')",
         "DROP TRIGGER event_after_delete; DELETE FROM events",
         "DROP TRIGGER kind_after_update; UPDATE event_kinds SET weight = 2",
     ],

@@ -31,6 +31,12 @@ def basket_column(free: list[Column]) -> Column | None:
     return first(numbered) or first(best("basket", free))
 
 
+def id_column(free: list[Column]) -> Column | None:
+    """A column called `event_id`, unless its values repeat and so name something else."""
+    named = (column for column in free if names.plain(column.name) == "eventid")
+    return first(c for c in named if len(set(filled(c.cells))) == len(filled(c.cells)) > 0)
+
+
 def title_column(free: list[Column], item: Column | None) -> Column | None:
     """An artist's name is no title for a track, and a bare "name" may be the customer's."""
     noun = names.noun(item.name) if item else ""

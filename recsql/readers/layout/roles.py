@@ -12,7 +12,7 @@ from recsql.readers.values.times import could_be_times, look_like_times
 from recsql.remedies import option
 
 ROLES: tuple[Role, ...] = ("user", "item", "rating", "time")  # in their usual order
-LOG_ROLES: tuple[Role, ...] = ("kind", "amount", "basket", "title")
+LOG_ROLES: tuple[Role, ...] = ("kind", "amount", "basket", "title", "id")
 
 
 def choose_roles(table: Table, options: ReadOptions, *, ids_only: bool = False) -> Roles:
@@ -95,6 +95,8 @@ class _Choice:
 
     def _name_log_columns(self) -> None:
         self.assign("basket", logs.basket_column(self.free))
+        if "item" in self.roles:  # else a ticket shop's `event_id` may be the item
+            self.assign("id", logs.id_column(self.free))
         self.assign("title", logs.title_column(self.free, self.roles.get("item")))
         if "kind" not in self.roles:
             self.assign("kind", logs.kind_column(self.table, self.free))

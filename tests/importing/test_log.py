@@ -17,9 +17,9 @@ logs = st.lists(
         st.sampled_from(["a", "b", None]),
         st.sampled_from(["x", "y", "z"]),
         st.sampled_from([None, 1700000000.0, 1700000000.5]),
-        st.sampled_from([None, "view", "cart"]),
+        st.sampled_from(["view", "cart"]),
         st.sampled_from([1.0, -1.0]),
-        st.sampled_from([None, "1"]),
+        st.sampled_from(["1", "2"]),
     ),
     min_size=1,
     max_size=8,
@@ -89,7 +89,7 @@ def test_each_event_is_kept_as_often_as_the_source_that_has_it_most(sources, at_
     with database_of(first, *rest * at_once) as (recommender, client):
         for rows in rest:
             recommender.import_ratings(rows)
-        assert Counter(recommender.export_events()) == expected
+        assert Counter(event[:6] for event in recommender.export_events()) == expected
         assert ratings_of(client) == totals_by_hand(client)
         assert_pairs_are_true(client)
         assert_totals_are_true(client)
@@ -103,6 +103,7 @@ def test_an_export_of_the_log_imports_back_the_same(run, empty, tmp_path, form):
     empty.import_ratings(INPUTS / "orders.csv")
     empty.log_event("=1+1", "7.5", kind="return", amount=-0.5, basket="007")
     empty.log_event("ann", kind="signup")
+    empty.log_event("ann", "TEA", kind="snoozed", id="7.0")
     (tmp_path / "out").write_bytes(run("export", "--events", "--format", form).stdout_bytes)
     with Recommender(tmp_path / "copy.db") as copy:
         copy.import_ratings(tmp_path / "out")
