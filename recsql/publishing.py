@@ -28,6 +28,7 @@ from recsql.progress import Progress
 from recsql.remedies import call
 from recsql.rows import PublishSummary
 from recsql.serving.all_users import AllUsers
+from recsql.serving.arranging import arranged
 from recsql.serving.memory import Memory
 from recsql.serving.neighbors import of_every_item
 from recsql.serving.request import Request
@@ -107,7 +108,16 @@ def _lists(
     scored = everyone.scored(Request(None, n), None, progress)
     return found.name, {
         TRENDING: [(None, trending)],
-        RECOMMENDATIONS: ((user.user_id, user.best(None, n)) for user in scored),
+        RECOMMENDATIONS: (
+            (
+                user.user_id,
+                [
+                    row[2:5] + row[6:7]
+                    for row in arranged(user, Request(None, n), lambda _: {}, everyone.titles)
+                ],
+            )
+            for user in scored
+        ),
         SIMILAR: neighbors,
     }
 

@@ -159,9 +159,11 @@ class Recommender:
             unknown = store.catalogue.unknown(ids)
         with self._database.writing() as store:
             store.catalogue.set_available(dict.fromkeys(ids, bool(undo)))
-        if unknown:
-            warnings.warn(f"Not known until now: {', '.join(unknown[:5])}.", stacklevel=2)
-        return ids
+        if not unknown:
+            return ids
+        what = "Passed over" if undo else "Hid in advance"
+        warnings.warn(f"{what} {len(unknown):,} unknown: {', '.join(unknown[:5])}.", stacklevel=2)
+        return [id_ for id_ in ids if not (undo and id_ in unknown)]
 
     def search(self, text: str, n: int = 10) -> list[str]:
         """The ids of the items with this in their title or id, or as a tag; the likeliest first."""
@@ -294,9 +296,7 @@ class Recommender:
         with self._database.reading() as store:
             in_cart = None if cart is None else as_item_ids(store, cart, "cart")
             subject = as_subject(store, user, ratings, in_cart, options.get("fallback"))
-            turned_down = store.events.turned_down(subject.user_id or "")
-            request = as_request(store, subject, n, **options)
-            request = request.excluding([*(in_cart or ()), *turned_down])
+            request = as_request(store, subject, n, **options).excluding(in_cart or ())
             return [*lists(store, request, self._memory)]
 
     def recommend_all(

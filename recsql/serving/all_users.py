@@ -56,6 +56,7 @@ class AllUsers:
             if (self._models == each.name).any()
         }
         self._fallback = fallback and Scorer(built_in(fallback), self._data)
+        self._turned_down = store.events.all_turned_down()
         self._available = array_lists.available(store, self._items)
 
     def titles(self, _: Sequence[str]) -> Mapping[str, str]:
@@ -96,6 +97,8 @@ class AllUsers:
         )
         wanting = data.user_counts > 0
         wanting[data.users[data.items == item]] = scorer.model.repeats
+        refusers = (user for user, items in self._turned_down.items() if item_id in items)
+        wanting[[self._users.of_id[user] for user in refusers if user in self._users.of_id]] = False
         users = np.flatnonzero(wanting)
         scores = scorer.pairs(users, np.full(len(users), item))
         best = np.argsort(-scores.round(9), kind="stable")[: min(n, np.isfinite(scores).sum())]
@@ -145,7 +148,8 @@ class AllUsers:
 
         for user, name in zip(users.tolist(), self._models[users], strict=True):
             parts = partial(best, user, name), partial(self._contributions, user, name)
-            yield Scored(self._users.ids[user], name, *parts)
+            user_id = self._users.ids[user]
+            yield Scored(user_id, name, *parts, self._turned_down.get(user_id, ()))
 
     def _contributions(self, user: int, name: str, item_id: str) -> dict[str, float]:
         from recsql.core.contributions import contributions

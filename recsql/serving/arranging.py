@@ -19,7 +19,7 @@ def arranged(
 ) -> Iterator[Recommendation]:
     """Each step looks only at what comes before an item, so pages have no gaps or repeats."""
     end = request.offset + request.n
-    listed: set[str] = set()
+    listed = set(scored.turned_down)
     shown: Counter[str] = Counter()
 
     def ranking(by: str | None, filler: bool = False) -> Ranked:

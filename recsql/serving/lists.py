@@ -56,7 +56,8 @@ def _one_user(store: Store, request: Request, subject: Subject, memory: Memory) 
             return store.scores.top(model, subject, n, request.wanted, by)
         return [] if subject.is_unknown else ranking.best(n)
 
-    return Scored(subject.user_id, model.name, best, ranking.contributions)
+    turned_down = store.events.turned_down(subject.user_id or "")
+    return Scored(subject.user_id, model.name, best, ranking.contributions, turned_down)
 
 
 def _new_ranker(store: Store, request: Request, memory: Memory) -> Ranker:

@@ -52,3 +52,4 @@ class Scored(NamedTuple):
     model: str
     best: Callable[[str | None, int], list[Entry]]  # so many: by the model, a fallback or NEW
     contributions: Callable[[str], dict[str, float]]
+    turned_down: Collection[str]

@@ -178,7 +178,7 @@ def test_forgetting_a_user_leaves_no_trace_in_the_file(example, path, client):
         "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
         " WHERE t.type = 'table' AND c.name IN ('user_key', 'neighbor_key')"
     ).fetchall()
-    assert len(columns) == 10
+    assert len(columns) == 11
     for table, column in columns:
         assert not client.execute(f"SELECT * FROM {table} WHERE {column} = {key}").fetchall()
 

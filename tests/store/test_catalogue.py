@@ -97,3 +97,23 @@ def test_an_id_that_starts_with_a_dash_is_rated(run, example):
     assert run("rate", 7, "-Ahx9", 4).stdout == "User 7 rated item -Ahx9: 4.\n"
     assert run("rate", "-h", 1, 4).stdout == "User -h rated item 1: 4.\n"
     assert "Usage:" in run("rate", "-h").stdout
+
+
+def test_an_import_replaces_the_tags_that_the_same_column_gave(empty):
+    def tags():
+        return {f"{item} {tag}" for item, tag in empty.sql("SELECT * FROM item_tags").rows}
+
+    empty.import_items([{"item": item, "category": "Toys|Sale"} for item in "abc"])
+    empty.import_items([{"item": "a", "keywords": "Sale|red"}])
+    empty.write_items([{"item_id": "a", "tags": ["staff pick"]}])
+    empty.import_items([{"item": "a", "Category": "Garden"}, {"item": "b", "Category": ""}])
+    assert tags() == {"a Garden", "a Sale", "a red", "a staff pick", "c Toys", "c Sale"}
+
+
+def test_an_item_can_be_hidden_before_it_arrives(example):
+    with pytest.warns(UserWarning, match="Hid in advance 1 unknown: 99"):
+        assert example.hide(99) == ["99"]
+    example.import_ratings([(user, 99, 5) for user in range(1, 7)])
+    assert "99" not in [row.item_id for row in example.recommend(7)]
+    example.hide(99, undo=True)
+    assert "99" in [row.item_id for row in example.recommend(7)]

@@ -204,7 +204,7 @@ def test_forget_removes_the_events_behind_a_rating_or_a_user(shop, client):
 @pytest.mark.parametrize(
     "damage",
     [
-        "DROP TRIGGER event_after_insert; INSERT INTO events (user_id, item_id) VALUES ('ann', 'tea')",
+        "DROP TRIGGER event_after_insert; INSERT INTO events SELECT * FROM events",
         "DROP TRIGGER event_after_delete; DELETE FROM events",
         "DROP TRIGGER kind_after_update; UPDATE event_kinds SET weight = 2",
     ],

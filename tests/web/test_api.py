@@ -94,7 +94,7 @@ def test_writes_are_in_the_file_when_they_are_acknowledged(http, client):
         assert http.post(f"/api/{table}", json=[row]).json() == {"written": 1}
     expected = {
         "ratings WHERE user_id = '8'": [("8", "new", 4, 1e9)],
-        "events": [(None, "3", 1.7e9, "view", 2, "9")],
+        "events": [(None, "3", 1.7e9, "view", 2, "9", None, None)],
         "items WHERE item_id = 'new'": [("new", "New")],
         "item_tags WHERE item_id = 'new'": [("new", "a"), ("new", "b")],
         "hidden_items": [("new",)],
@@ -107,6 +107,27 @@ def test_writes_are_in_the_file_when_they_are_acknowledged(http, client):
     assert client.execute("SELECT title FROM items WHERE item_id = 'new'").fetchone() == ("New",)
     assert http.delete("/api/users?user=7").json() == {"ratings": 3}
     assert_pairs_are_true(client)
+
+
+def test_a_new_file_learns_from_posts_and_can_retry_merge_erase_and_prune(empty, app_of):
+    http = app_of(empty)
+    rows = [
+        {"user_id": "guest", "item_id": "tea", "kind": "purchase", "event_id": 1},
+        {"user_id": "bo", "item_id": "old", "kind": "view", "event_id": 2, "acted_at": 1e9},
+        {"user_id": "bo", "item_id": "fee", "kind": "view", "event_id": 3},
+        {"user_id": "bot", "item_id": "tea", "kind": "view", "event_id": 4},
+    ]
+    for _ in range(2):
+        assert http.post("/api/events", json=rows).json() == {"written": 4}
+    for merge in ({"user": ["guest", "ann"]}, {"item": ["tea", "TEA"]}):
+        assert http.post("/api/merge", json=merge).json()["ratings"] > 0
+    assert "either" in fault(http.post("/api/merge", json={}), 422)
+    assert http.delete("/api/items?item=fee").json() == {"ratings": 1}
+    assert http.delete("/api/users?user=bot&block=true").json() == {"ratings": 1}
+    assert http.delete("/api/events?before=2020-01-01").json() == {"events": 1}
+    with pytest.warns(UserWarning, match="blocked"):
+        assert http.post("/api/events", json=rows[3:]).json() == {"written": 0}
+    assert [row[:3] for row in empty.export()] == [("ann", "TEA", 5)]
 
 
 @pytest.mark.parametrize(
