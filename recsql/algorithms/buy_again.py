@@ -1,6 +1,6 @@
 """Lists for shops whose customers order the same things again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from recsql.core.dataset import Dataset
 from recsql.core.parallel import one_blas_thread
 from recsql.core.ratings import Floats
 from recsql.core.shapes import Blend, OwnItems
-from recsql.core.trend import activity, lift
+from recsql.core.trend import activity, first_each_day, lift, without_repeats
 from recsql.fitting.settings import Days, NonNegative
 from recsql.fitting.timely import Trend, fading_of
 from recsql.progress import Progress, silent
@@ -26,8 +26,8 @@ class BuyAgain:
     own(u, i) = habit(i) * lift(i) ** trend * sum(2 ** -(age / half_life)), over u's activity on i
     score(u, i) = own(u, i) + discovery * ease(u, i), each over its standard deviation
 
-    habit(i) is the root of how often a user of i takes it, against the same for all items. `ease`
-    has the same half-life and trend. The lists hold items that the user has. It only ranks.
+    habit(i) is the root of the days on which a user of i takes it, against the same for all items.
+    `ease` has the same half-life and trend. The lists hold items that the user has. It only ranks.
     """
 
     discovery: NonNegative = 1.0
@@ -42,12 +42,15 @@ class BuyAgain:
             fading=fading_of(ratings, self.half_life),
         )
         neighbors = Ease(_REGULARIZATION, half_life=self.half_life, trend=self.trend, repeats=True)
-        return combine([own, neighbors.fit(ratings, seed, progress)], [1, self.discovery], ratings)
+        # One visitor's thousand clicks would set the standard deviation of `own` for everyone.
+        typical = replace(ratings, log=without_repeats(ratings.log))
+        return combine([own, neighbors.fit(ratings, seed, progress)], [1, self.discovery], typical)
 
 
 def _habits(ratings: Dataset) -> Floats:
     """Above 1 for what gets used up, and below it for what is bought once."""
-    users, items, _ = activity(ratings)
+    rows = activity(ratings)
+    users, items, _ = rows.select(first_each_day(rows))
     taken = np.bincount(items[ratings.find(users, items)[1]], minlength=ratings.n_items)
     usual = max(taken.sum() / len(ratings), 1)
     return np.sqrt((taken / usual + _DAMPING) / (ratings.item_counts + _DAMPING))

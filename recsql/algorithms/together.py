@@ -10,6 +10,7 @@ from recsql.algorithms.ease import Ease
 from recsql.core.dataset import Dataset
 from recsql.core.ratings import Floats
 from recsql.core.shapes import ItemWeights
+from recsql.core.trend import without_repeats
 from recsql.errors import InputError
 from recsql.fitting.settings import Bounds, Count, Share
 from recsql.fitting.strongest import most_rated, strongest_products, weight_fields
@@ -63,10 +64,15 @@ class Together(Timely):
 
 
 def _baskets(ratings: Dataset) -> Dataset:
-    """The data with baskets as its users, each of which rates its items 1."""
-    log = ratings.log.select(ratings.log.worth > 0)
-    log = replace(log, users=log.baskets)
-    found = log.totals(int(log.baskets.max(initial=-1)) + 1, ratings.n_items)
+    """The data with baskets as its users, each of which rates its items 1.
+
+    Only a user's first few lines for an item in a day count. The log keeps its real users, since
+    the trend counts people.
+    """
+    log = ratings.log
+    lines = without_repeats(log.select(log.baskets >= 0))
+    n_baskets = int(lines.baskets.max(initial=-1)) + 1
+    found = replace(lines, users=lines.baskets).totals(n_baskets, ratings.n_items)
     if found.user_counts.max(initial=0) < 2:
         raise InputError(
             "There are no baskets of two or more items to learn from. Import a log of orders with "

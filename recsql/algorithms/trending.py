@@ -16,10 +16,11 @@ from recsql.progress import Progress, silent
 class Trending:
     """Rank items by how often people have lately shown interest in them.
 
-    score(u, i) = the sum over the activity on i of about 2 ** -(its age / half_life)
+    score(u, i) = the sum over days of i's people that day * about 2 ** -(its age / half_life)
 
-    Guests count, and amounts do not: one wholesale order is no trend. A rated item with no recent
-    activity scores 0. Ties go to more ratings, so without times the list is that of `popular`.
+    Guests count. Amounts and repeats within a day do not: one wholesale order is no trend, and nor
+    are one visitor's clicks. A rated item with no recent activity scores 0. Ties go to more
+    ratings, so without times the list is that of `popular`.
     """
 
     half_life: Days = HALF_LIFE

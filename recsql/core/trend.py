@@ -11,11 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from recsql.core.dataset import Dataset
+from recsql.core.log import Log
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 
 DAY = 86_400.0
 HALF_LIFE = 7.0  # days; a shorter one follows the days of the week
 HALVINGS = 5  # anything older is not recent
+MOST_REPEATS = 3  # how many of a user's events on one item in a day training and splits count
 _LONGEST_PAUSE = 7  # days from one busy day to the next; any more is an idle gap
 _USUAL_DAYS = 28  # a day's people are compared with the mean of this many active days before it
 _MOST_PEOPLE = 20  # that one day adds to that mean, so that a peak does not make the rest idle
@@ -29,6 +31,9 @@ class Activity(NamedTuple):
     users: Indices  # -1 for a guest
     items: Indices
     times: Floats  # NaN where a row has none
+
+    def select(self, keep: Mask) -> "Activity":
+        return Activity(*(column[keep] for column in self))
 
 
 def activity(ratings: Ratings) -> Activity:
@@ -60,26 +65,26 @@ def horizon() -> float:
 
 def _dated(ratings: Ratings) -> Activity:
     """The activity from 1970 to the horizon, by person."""
-    people, items, times = _activity(ratings, by_basket=True)
-    kept = (times >= 0) & (times < horizon())
-    return Activity(people[kept], items[kept], times[kept])
+    rows = _activity(ratings, by_basket=True)
+    return rows.select((rows.times >= 0) & (rows.times < horizon()))
 
 
-def _days(times: Floats) -> Offsets:
-    return times.astype(np.int64) // int(DAY)
+def first_each_day(rows: Activity, most: int = 1) -> Mask:
+    """Marks each user's first `most` rows for an item in a day.
 
-
-def once_a_day(rows: Activity) -> Mask:
-    """Marks the first row of each user for an item in a day, and every row of user -1.
-
-    Rows with no time count as one day.
+    Every row is marked that cannot be told to be a repeat: a guest's, or one with no time.
     """
-    days = _days(np.nan_to_num(rows.times, nan=-DAY).clip(-DAY, horizon()))
     order = np.lexsort((rows.times, rows.users.astype(np.int64) << 32 | rows.items))
+    columns = rows.users[order], rows.items[order], np.floor(rows.times[order] / DAY)
     first = np.ones(len(order), bool)
-    changes = [np.diff(column[order]) != 0 for column in (rows.users, rows.items, days)]
-    first[order[1:]] = np.logical_or.reduce(changes)
+    first[order[most:]] = np.logical_or.reduce([each[most:] != each[:-most] for each in columns])
     return first | (rows.users == _ANONYMOUS)
+
+
+def without_repeats(log: Log) -> Log:
+    """The positive events, less those past a user's first few on an item in a day."""
+    log = log.select(log.worth > 0)
+    return log.select(first_each_day(Activity(log.users, log.items, log.times), MOST_REPEATS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,12 +125,17 @@ def now(ratings: Ratings) -> float | None:
     return None if found is None else found.now
 
 
+def people_by_day(days: Offsets, people: Indices) -> Offsets:
+    """How many different people the rows have on each day from day 0."""
+    visits = np.sort(days << 32 | people.view(np.uint32))
+    return np.bincount(visits[np.diff(visits, prepend=-1) != 0] >> 32)
+
+
 def _clock(rows: Activity) -> Clock | None:
     if not len(rows.times):
         return None
-    days = _days(rows.times)
-    visits = np.sort(days << 32 | rows.users.view(np.uint32))
-    people = np.bincount(visits[np.diff(visits, prepend=-1) != 0] >> 32)
+    days = rows.times.astype(np.int64) // int(DAY)
+    people = people_by_day(days, rows.users)
     active = np.flatnonzero(people)
     sums = np.append(0, np.cumsum(np.minimum(people[active], _MOST_PEOPLE)))
     last = np.arange(len(active))
@@ -151,16 +161,15 @@ def recent(ratings: Ratings, half_life: float = HALF_LIFE) -> Floats:
     if (found := _clock(rows)) is None:
         return np.zeros(ratings.n_items)
     (oldest,) = found.times_ago(np.array([(HALVINGS * half_life + 2) * DAY]))
-    window = rows.times >= oldest // DAY * DAY
-    rows = Activity(*(column[window] for column in rows))
-    counted = once_a_day(rows)
+    rows = rows.select(rows.times >= oldest // DAY * DAY)
+    rows = rows.select(first_each_day(rows))
     tick = min(half_life / HALF_LIFE, 1)  # days
-    ticks = found.reading(np.append(rows.times[counted], found.now)) // (tick * DAY)
+    ticks = found.reading(np.append(rows.times, found.now)) // (tick * DAY)
     halvings, fraction = np.divmod(
         np.maximum(ticks[-1] - ticks[:-1], 0) / max(half_life, HALF_LIFE), 1
     )
     weights = (1 - fraction / 2) * 0.5**halvings * (halvings < HALVINGS)
-    return np.bincount(rows.items[counted], weights, ratings.n_items).astype(float)
+    return np.bincount(rows.items, weights, ratings.n_items).astype(float)
 
 
 def lift(ratings: Ratings, half_life: float = HALF_LIFE) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from recsql.core.dataset import Dataset
 from recsql.core.log import Log
 from recsql.core.ratings import Floats, Indices, Mask, Ratings
-from recsql.core.trend import Activity, activity
+from recsql.core.trend import MOST_REPEATS, Activity, activity, first_each_day
 from recsql.errors import InputError
 from recsql.evaluation.results import Liked
 from recsql.remedies import option
@@ -108,8 +108,12 @@ def history(ratings: Dataset) -> Activity:
 
 
 def cut_for(ratings: Dataset, share: float) -> float | None:
-    """The time at which the latest share of the history begins. None unless times differ."""
-    times = history(ratings).times
+    """The time at which the latest share of the history begins. None unless times differ.
+
+    One visitor's many clicks on an item do not make up that share.
+    """
+    rows = history(ratings)
+    times = rows.times[first_each_day(rows, MOST_REPEATS)] if ratings.totalled else rows.times
     dated = np.sort(times[~np.isnan(times)])
     if not len(dated) or dated[0] == dated[-1]:
         return None

@@ -9,7 +9,7 @@ from recsql.core.dataset import Dataset
 from recsql.core.parallel import kernel
 from recsql.core.ratings import Floats, Indices, Mask, Offsets
 from recsql.core.score_rows import Sparse
-from recsql.core.trend import activity
+from recsql.core.trend import MOST_REPEATS, activity, first_each_day
 
 
 class Steps(NamedTuple):
@@ -21,8 +21,12 @@ class Steps(NamedTuple):
 
 
 def steps_of(ratings: Dataset, depth: int) -> Steps:
-    """The steps of the activity behind the ratings. What has no time is a user's first step."""
-    users, items, times = activity(ratings)
+    """The steps of the activity behind the ratings. What has no time is a user's first step.
+
+    Only a user's first few visits to an item in a day count, or one of them could teach any link.
+    """
+    rows = activity(ratings)
+    users, items, times = rows.select(first_each_day(rows, MOST_REPEATS))
     places, rated = ratings.find(users, items)
     places, times = places[rated], np.nan_to_num(times[rated], nan=-np.inf)
     order = np.lexsort((places, times, users[rated]))

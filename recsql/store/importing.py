@@ -89,7 +89,7 @@ class Importer:
             with trend.writing_ratings(connection, writes):
                 fates = changes.write(progress, new_limit=max_pairs is not None)
         else:
-            with trend.writing_ratings(connection, len(users)):
+            with trend.writing_first_ratings(connection, users, read.times):
                 fates = self._write_first(users, items, read.values, read.times, progress)
         return _summary(fates, notes)
 

@@ -17,10 +17,11 @@ from recsql.store import definitions
 from recsql.store.schema import ROWID, events, metadata, state, totals
 
 if TYPE_CHECKING:
-    from recsql.core.ratings import Floats
+    from recsql.core.ratings import Floats, Indices, Mask, Offsets
 
 _DAY = 86_400
-_ALL_DAYS = range(10**11 // _DAY + 1)  # a larger time is in milliseconds
+_TIME_LIMIT = 10**11  # from here up a time is in milliseconds
+_ALL_DAYS = range(_TIME_LIMIT // _DAY + 1)
 _TRIGGER_COST = 30  # how many ratings can be recounted in the time that the triggers count one
 _TRIGGERS = (
     "trend_event_before_insert",
@@ -96,8 +97,7 @@ class ChangedDays:
         """The days of these Unix seconds, which may hold NaN."""
         import numpy as np
 
-        dated = times[(times >= 0) & (times < _ALL_DAYS.stop * _DAY)]
-        self.days.update(np.flatnonzero(np.bincount(dated.astype(np.int64) // _DAY)).tolist())
+        self.days.update(np.flatnonzero(np.bincount(_days_of(times)[1])).tolist())
 
     def add_events(self, condition: ColumnElement[bool]) -> None:
         """The days of the stored events that meet a condition on `events`."""
@@ -140,6 +140,28 @@ def writing_ratings(connection: Connection, writes: int) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def writing_first_ratings(connection: Connection, users: Indices, times: Floats) -> Iterator[None]:
+    """For a block that writes all the star ratings. Arrays count their days far faster than SQL."""
+    import numpy as np
+
+    from recsql.core.trend import people_by_day
+    from recsql.store import bulk
+
+    with suspended(connection) as changed:
+        yield
+        if connection.scalar(select(trend_state.c.events)):
+            changed.add_all()
+            return
+        dated, days = _days_of(times)
+        actions, people = np.bincount(days), people_by_day(days, users[dated])
+        active = np.flatnonzero(actions)
+        connection.execute(active_days.delete())
+        bulk.insert(
+            connection, active_days, day=active, actions=actions[active], people=people[active]
+        )
+
+
 def recount(connection: Connection) -> None:
     """Count everything again from the log and the star ratings."""
     for table in (changing_events, item_days, active_days):
@@ -168,6 +190,12 @@ class Trend:
 
 def _is_totalled(connection: Connection) -> bool:
     return bool(connection.scalar(select(state.c.totalled)))
+
+
+def _days_of(times: Floats) -> tuple[Mask, Offsets]:
+    """Which of the times fall on a day that can be counted, and those days."""
+    dated = (times >= 0) & (times < _TIME_LIMIT)
+    return dated, times[dated].astype("int64") // _DAY
 
 
 def _ranges(days: set[int], merged: bool) -> list[range]:

@@ -110,3 +110,18 @@ def test_buy_again_ranks_by_how_often_and_how_lately():
     found = scores("buy-again:discovery=0,trend=0,half_life=7", log)[0]
     habit = ((2 * 3 / 4 + 10) / (1 * 3 / 4 + 10)) ** 0.5  # of item 2, against the others'
     assert found / found[1] == pytest.approx([0.25, 1, 1.5 * habit])
+
+
+@pytest.mark.parametrize(
+    "spec",
+    ["affinity", "trending", "ease:half_life=20,trend=1", "next-item", "together", "buy-again"],
+)
+def test_one_visitor_gains_nothing_by_repeating_themselves(spec):
+    def others_scores(visits):
+        clicks = [(30, item, 3 / visits, 99 + n / 1e6) for n in range(visits) for item in (0, 1)]
+        data = from_log([*orders(), (0, 0, 1, 99.1), *clicks])
+        baskets = np.arange(len(data.log), dtype=np.int32)
+        baskets = np.where(data.log.users == 30, 1000 + (baskets + 1) // 2, baskets // 7)
+        return scores(spec, replace(data, log=replace(data.log, baskets=baskets)))[:30]
+
+    np.testing.assert_allclose(others_scores(384), others_scores(3), atol=1e-6)

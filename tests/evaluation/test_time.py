@@ -9,6 +9,7 @@ import pytest
 from recsql.algorithms import build
 from recsql.core import trend
 from recsql.evaluation import baselines, evaluate
+from recsql.evaluation.splits import cut_for
 from recsql.evaluation.tune import tune
 from tests.datasets import DATASETS, DAY, START, as_ratings, from_log, orders
 
@@ -64,3 +65,9 @@ def test_tune_finds_repeats_and_marks_its_baselines():
     assert marked == {"popular:repeats=true", "trending:repeats=true", "bias"}
     assert "buy-again" in [trial.spec for trial in tuning.leaderboard]
     assert 0 < tuning.leaderboard[0].standard_error < tuning.leaderboard[0].value / 4
+
+
+def test_one_visitors_clicks_do_not_move_the_cut():
+    days = [(user, 0, 1, user) for user in range(17)]
+    clicks = [(17, 0, 1, 17 + n / 1e4) for n in range(1000)]
+    assert cut_for(from_log(days + clicks), 0.25) == START + 15 * DAY

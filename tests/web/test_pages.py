@@ -79,6 +79,7 @@ def test_the_overview_of_a_shop(empty, app_of):
     text = shown(app_of(empty), "/").text
     assert "Users 3 Items 3 Totals 6 Events 13" in text
     assert "2024-05-02: 2 2024-05-03: 2 2024-05-04: 0" in text
+    assert "Last seen cy" in text
     assert "together stale" in text and "It is 1 rating behind" in text
 
 
