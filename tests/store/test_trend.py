@@ -30,6 +30,8 @@ EVENT_FORMS = [
         f"UPDATE {how} events SET rowid = {{r}}, acted_at = {{t}} WHERE rowid = {{s}}"
         for how in ("", "OR IGNORE", "OR REPLACE")
     ),
+    f"REPLACE INTO events ({COLUMNS}, event_id) VALUES ({ROW}, {{r}} % 4)",
+    "UPDATE OR REPLACE events SET event_id = {r} % 4, rowid = {s} WHERE rowid = {r}",
     "UPDATE events SET amount = -amount WHERE item_id = {i}",
     "UPDATE events SET user_id = {v}, basket_id = {b} WHERE user_id IS {u}",
     "UPDATE events SET item_id = {i}, acted_at = {t}, kind = {k} WHERE rowid = {r}",
@@ -107,6 +109,7 @@ def test_any_statement_leaves_the_trend_true(empty, client, path, stars, recursi
     if stars:
         empty.import_ratings([(9, "a", 2, None), (9, "b", 5, None)])
     empty.set_weights(view=1)
+    client.execute("INSERT INTO merged_users (old_id, new_id) VALUES ('6', '1')")
     client.executescript(f"PRAGMA recursive_triggers = {recursive}; PRAGMA synchronous = OFF")
     rng = random.Random(f"{stars}{recursive}")
     days = [0, 7, 14, 21, 27, 34, 41, 42, 48, 55, 55, 56, 56, 59, 63, 200, 201, 1e5]
