@@ -68,7 +68,9 @@ def test_the_pages_of_an_empty_file_say_what_to_do(empty, app_of):
     assert "recsql import FILE" in pages["/"].text
     assert "recsql tune --use" in pages["/leaderboard"].text
     assert "recsql experiment start" in pages["/experiment"].text
+    empty.rate(1, 3, 4.5)
     empty.log_event(1, 2)
+    empty.forget(1, 3)
     assert "recsql weights purchase=5" in shown(app_of(empty), "/").text
 
 
