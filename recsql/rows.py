@@ -121,6 +121,7 @@ class Status(NamedTuple):
     unfamiliar: str | None  # the kinds of event that have no weight, and so count for nothing
     hidden: int  # items
     neighbors: int | None  # the pairs that each item keeps; None unless only the strongest are
+    crawlers: str | None  # the users with so many items that models do not learn from them
 
 
 class Table(NamedTuple):

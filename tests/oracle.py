@@ -64,9 +64,20 @@ def best_first(scored):
     return sorted(scored, key=lambda entry: (-round(entry[1], 9), -entry[2], id_order(entry[0])))
 
 
+def moments(rows):
+    """The mean and variance of the ratings but for outliers."""
+    digits = [max(len(str(int(min(abs(rating), 1e18)))), 2) for *_, rating in rows]
+    counts = Counter(digits)
+    most = max(sorted(counts), key=counts.get)
+    while counts[most + 1] >= min(max(counts.values()) / 4, 20):
+        most += 1
+    usual = [row[2] for row, length in zip(rows, digits, strict=True) if length <= most]
+    return fmean(usual), pvariance(usual)
+
+
 def affinities(rows):
     """(source, item) -> (weight, co-raters)"""
-    n, v = Counter(item for _, item, _ in rows), pvariance([rating for *_, rating in rows])
+    n, v = Counter(item for _, item, _ in rows), moments(rows)[1]
     return {
         (j, i): (c / n[j] * c / (c + (n[i] - c) / 4) * c / (c + (v and s / v)) * c / (c + 10), c)
         for (j, i), (c, s) in pairs(rows).items()
@@ -85,9 +96,9 @@ def strongest(rows, neighbors, lifts=None):
 
 def affinity_top(rows, user, times=None, kept=None):
     """(item, score, support), best first. `times` has those of the user's items that have one."""
-    values, rated = [r for *_, r in rows], by_user(rows)[user]
+    rated = by_user(rows)[user]
     weights = {pair: w for pair, w in affinities(rows).items() if kept is None or pair in kept}
-    mean, v, times = fmean(values), pvariance(values), times or {}
+    (mean, v), times = moments(rows), times or {}
     best = sorted(rated, key=lambda j: (-rated[j], -times.get(j, -1e18), id_order(j)))[:50]
     away = {j: rated[j] - mean for j in best}
     g = {j: 0.5 + d * abs(d) / (2 * (d * d + v)) if v else 1 for j, d in away.items()}
@@ -102,7 +113,7 @@ def affinity_top(rows, user, times=None, kept=None):
 def affinity_rating(rows, user, item, kept=None):
     values, rated = [r for *_, r in rows], by_user(rows)[user]
     found = {pair: sums for pair, sums in pairs(rows).items() if kept is None or pair in kept}
-    mean, v = fmean(values), pvariance(values)
+    mean, v = moments(rows)
 
     def item_mean(i):
         own = [rating for _, other, rating in rows if other == i]

@@ -12,6 +12,7 @@ def upgrade() -> None:
     _erasures_and_merges()
     _order_line_weights()
     _turned_down()
+    _outliers()
     _keyed("tag_origins", item_id=sa.Text, heading=sa.Text, tag=sa.Text)
 
 
@@ -69,6 +70,13 @@ def _order_line_weights() -> None:
         WHERE EXISTS (SELECT 1 FROM events WHERE coalesce(kind, '') = '' AND basket_id <> '')
         """
     )
+
+
+def _outliers() -> None:
+    sums = (_required(name, sa.REAL) for name in ("rating_sum", "square_sum"))
+    _keyed("magnitudes", _required("ratings", sa.Integer), *sums, digits=sa.Integer)
+    has_many = sa.text("rating_count > 200")
+    op.create_index("users_with_many", "user_keys", ["rating_count"], sqlite_where=has_many)
 
 
 def _turned_down() -> None:

@@ -99,11 +99,15 @@ def train(
     """Fit a model, refusing what cannot be trained on and what should not be kept."""
     import numpy as np
 
+    from recsql.core.crawlers import by_crawlers
     from recsql.core.finite import is_finite
 
     if not len(ratings):
         raise InputError("There are no ratings to train on. Import some first.")
     check_seed(seed)
+    crawled = by_crawlers(ratings.users, ratings.items)
+    if crawled.any() and name_of(algorithm) not in ("distance", "affinity"):  # defined on them all
+        ratings = ratings.without(crawled)
     with np.errstate(over="ignore", invalid="ignore"):  # reported below, in the user's terms
         model = algorithm.fit(ratings, seed, progress)
     if not is_finite(model):

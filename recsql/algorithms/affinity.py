@@ -14,7 +14,8 @@ from recsql.core.trend import lift, now
 from recsql.fitting.pair_weights import WHOLE, Scope, pair_weights
 from recsql.progress import Progress, silent
 from recsql.selfjoin import Pairs, Triples
-from recsql.selfjoin.cut import Cut, weights
+from recsql.selfjoin.crawled import Crawled
+from recsql.selfjoin.cut import Cut, raters_of, weights
 
 _SOURCES = 50
 _DAMPING = 5.0
@@ -29,8 +30,8 @@ class Affinity:
     score(u, i) = sum(g * w) / sum(g), over u's 50 highest ratings, the latest first among equals
 
     c and s are a pair's co-raters and summed squared differences, n counts an item's raters, and v
-    is the variance of all ratings. A pair with one co-rater counts only if j has few raters. An
-    item with no such pair gets no score.
+    is the variance of all ratings but outliers. Crawlers count in none of c, s and n. A pair with
+    one co-rater counts only if j has few raters. An item with no such pair gets no score.
 
     On the totals of a log with times, the 50 are u's latest, and each item's score is multiplied
     by its `trend.lift`.
@@ -44,12 +45,17 @@ class Affinity:
     def fit(
         self, ratings: Dataset, seed: int = 0, progress: Progress = silent, scope: Scope = WHOLE
     ) -> Affinities:
-        scale = Scale.of(ratings.users, ratings.values)
+        triples = Triples(ratings.users, ratings.items, ratings.values)
+        scale, crawled = Scale.of(ratings.users, ratings.values), Crawled(triples, ratings.n_items)
         timed_log = ratings.totalled and now(ratings) is not None
         lifts = lift(ratings) if timed_log else None
         if ratings.neighbors and not scope.kept:
-            scope = Scope(kept=_strongest(ratings, ratings.neighbors, lifts))
-        weigh = partial(weights, raters=ratings.item_counts.astype(float), scale=scale)
+            scope = Scope(kept=_strongest(triples, ratings.n_items, ratings.neighbors, lifts))
+        raters = raters_of(triples, ratings.n_items)
+
+        def weigh(pairs: Pairs) -> Floats:
+            return weights(crawled.taken_from(pairs), raters, scale)
+
         return Affinities(
             **pair_weights(ratings, weigh, scope),
             item_bias=np.zeros(ratings.n_items),
@@ -60,12 +66,11 @@ class Affinity:
         )
 
 
-def _strongest(ratings: Ratings, neighbors: int, lifts: Floats | None) -> list[Pairs]:
-    from recsql.selfjoin.by_item import ItemJoin
+def _strongest(ratings: Triples, n_items: int, neighbors: int, lifts: Floats | None) -> list[Pairs]:
+    from recsql.selfjoin.by_item import strongest
 
-    triples = Triples(ratings.users, ratings.items, ratings.values)
-    cut = Cut.of(triples, neighbors, np.arange(ratings.n_items, dtype=np.int32), lifts)
-    return [*ItemJoin(triples, ratings.n_items).strongest(cut)]
+    cut = Cut.of(ratings, neighbors, np.arange(n_items, dtype=np.int32), lifts)
+    return [*strongest(ratings, cut)]
 
 
 def _sources(scale: Scale, by_time: bool, ratings: Ratings) -> Ratings:

@@ -55,6 +55,8 @@ def status(recommender: Recommender, form: str) -> None:
         "Kinds": found.unfamiliar
         and f"no weight for {found.unfamiliar}. Run `recsql weights KIND=N`.",
         "Users": f"{found.users:,}",
+        "Crawlers": found.crawlers
+        and f"{found.crawlers}. Models ignore them. `recsql forget USER --block` removes one.",
         "Items": f"{found.items:,} rated, {found.titles:,} with a title"
         + f", {found.hidden:,} hidden" * bool(found.hidden),
         "Pairs": _pairs_kept(found),

@@ -10,6 +10,7 @@ import numpy as np
 from recsql.core.ratings import Floats, Indices
 
 _FEW_CO_RATINGS = 2000
+_DIGIT_LIMITS = 10.0 ** np.arange(2, 19)
 
 
 class Scale(NamedTuple):
@@ -21,9 +22,20 @@ class Scale(NamedTuple):
 
     @classmethod
     def of(cls, users: Indices, values: Floats) -> Self:
-        mean, variance = float(values.mean()), float(values.var())
+        usual = _without_outliers(values)
+        mean, variance = float(usual.mean()), float(usual.var())
         few_raters = _FEW_CO_RATINGS * int(np.count_nonzero(np.bincount(users))) / len(values)
         return cls(mean, variance if variance > 1e-9 * mean * mean else np.inf, few_raters)
+
+
+def _without_outliers(values: Floats) -> Floats:
+    """Going up from the commonest number of digits, outliers start at the first that few have."""
+    if max(values.max(), -values.min()) < _DIGIT_LIMITS[0]:
+        return values
+    digits = _DIGIT_LIMITS.searchsorted(abs(values), side="right")
+    counts = np.bincount(digits, minlength=len(_DIGIT_LIMITS) + 2)
+    is_rare = (4 * counts < min(counts.max(), 80)) & (np.arange(len(counts)) > counts.argmax())
+    return values[digits < is_rare.argmax()]
 
 
 def weight(co_raters: Any, sum_sq_diff: Any, of_source: Any, of_item: Any, variance: float) -> Any:

@@ -15,6 +15,7 @@ from recsql.core.parallel import in_parallel, kernel, spans
 from recsql.core.ratings import Floats, Indices, Offsets
 from recsql.core.score_rows import Sparse, grouped
 from recsql.selfjoin import Pairs, Triples
+from recsql.selfjoin.crawled import Crawled
 from recsql.selfjoin.cut import Cut
 
 BLOCK_ROWS = 20_000_000  # joined rows in a thread's job
@@ -22,6 +23,12 @@ _ROWS_A_KEPT_PAIR = 200  # keeping a pair takes as long as joining so many rows
 _LOW_BITS = 0xFFFFFFFF
 
 _weight, _is_evidence = kernel(affinity.weight), kernel(affinity.is_evidence)
+
+
+def strongest(ratings: Triples, cut: Cut) -> Iterator[Pairs]:
+    """The rows of `item_pairs` that the cut keeps, in key order."""
+    crawled = Crawled(ratings, len(cut.raters))
+    return map(crawled.added_to, ItemJoin(crawled.rest, len(cut.raters)).strongest(cut))
 
 
 class ItemJoin:
@@ -34,7 +41,7 @@ class ItemJoin:
         self._joined_rows = _joined_rows(self._by_item, self._by_user)
 
     def strongest(self, cut: Cut) -> Iterator[Pairs]:
-        """The rows of `item_pairs` that the cut keeps, in key order."""
+        """The rows of these ratings' self-join that the cut keeps, in key order."""
         most = np.minimum(self._joined_rows, cut.neighbors)
         in_id_order = np.argsort(cut.id_places).astype(np.int32)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from recsql.core.affinity import Scale, is_evidence, weight
+from recsql.core.crawlers import by_crawlers
 from recsql.core.ratings import Floats, Indices
 from recsql.selfjoin import Pairs, Triples
 
@@ -14,6 +15,7 @@ class Cut(NamedTuple):
 
     A pair's strength is `affinity`'s weight times the other item's lift. It is rounded to single
     precision, so that the order in which an engine adds up a sum does not decide a tie.
+    Crawlers play no part in the choice, so an engine is given the rest of the ratings.
     """
 
     neighbors: int
@@ -28,7 +30,7 @@ class Cut(NamedTuple):
         return cls(
             min(neighbors, n_items),
             Scale.of(ratings.user_id, ratings.rating),
-            np.bincount(ratings.item_id, minlength=n_items).astype(float),
+            raters_of(ratings, n_items),
             np.ones(n_items) if lifts is None else lifts,
             id_places,
         )
@@ -42,8 +44,16 @@ class Cut(NamedTuple):
         return pairs.take(np.sort(order[places < self.neighbors]))
 
 
+def raters_of(ratings: Triples, n_items: int) -> Floats:
+    """How many users have rated each item, not counting crawlers."""
+    counted = ~by_crawlers(ratings.user_id, ratings.item_id)
+    return np.bincount(ratings.item_id, counted, n_items)
+
+
 def weights(pairs: Pairs, raters: Floats, scale: Scale) -> Floats:
     """`affinity`'s weight of each pair, given each item's number of raters."""
     of_source, of_item = raters[pairs.items], raters[pairs.others]
-    found: Floats = weight(pairs.co_raters, pairs.sum_sq_diff, of_source, of_item, scale.variance)
-    return np.where(is_evidence(pairs.co_raters, of_source, scale.few_raters), found, 0)
+    c = pairs.co_raters
+    with np.errstate(invalid="ignore"):  # a pair that only crawlers made has no co-rater left
+        found: Floats = weight(c, pairs.sum_sq_diff, of_source, of_item, scale.variance)
+    return np.where((c > 0) & is_evidence(c, of_source, scale.few_raters), found, 0)

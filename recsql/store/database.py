@@ -119,7 +119,7 @@ class Database:
         """Rewrite the file, which gives free space back and leaves no trace of deleted rows."""
         wal, _ = self._prepare(create=False)
         with deadline.paused(), self._turn(COMPACTING_WAIT) as taken:
-            if not taken:
+            if not taken or wal.file_is_replaced():
                 raise failures.locked(self.path, COMPACTING_WAIT)
             with self._transaction(None) as connection:
                 _run_when_free(connection, "VACUUM", COMPACTING_WAIT)

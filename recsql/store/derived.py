@@ -12,6 +12,7 @@ from recsql.store import definitions
 from recsql.store.schema import (
     item_keys,
     keyed_ratings,
+    magnitudes,
     ratings,
     state,
     totals,
@@ -108,6 +109,12 @@ def recount(connection: Connection) -> None:
     run(user_keys.delete().where(user_keys.c.rating_count == 0))
     run(totals.delete())
     run(totals.insert().from_select([*totals.c], select(true_totals)))
+    count_magnitudes(connection)
+
+
+def count_magnitudes(connection: Connection) -> None:
+    connection.execute(magnitudes.delete())
+    connection.exec_driver_sql(sql("queries/count_magnitudes"))
 
 
 def unmirrored(connection: Connection) -> int:

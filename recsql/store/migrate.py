@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from recsql.errors import InputError
 from recsql.remedies import call, option
 from recsql.resources import MIGRATIONS
-from recsql.store import definitions, trend
+from recsql.store import definitions, derived, trend
 
 _ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
 
@@ -52,4 +52,5 @@ def upgrade(connection: Connection) -> None:
     with _ALEMBIC:
         upgrade(config, "head")
     definitions.create(connection)
+    derived.count_magnitudes(connection)
     trend.recount(connection)

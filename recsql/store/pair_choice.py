@@ -119,22 +119,26 @@ class _Choice:
         self, connection: Connection, progress: Progress
     ) -> Iterator[tuple[Pairs, NDArray[np.int64]]]:
         """For each run of items, the pairs to add and the keys to delete."""
-        from recsql.selfjoin.by_item import ItemJoin
+        from recsql.selfjoin.by_item import ItemJoin, strongest
 
         def stored_keys(first: int, last: int) -> NDArray[np.int64]:
             rows = quick.run(connection, sql("queries/stored_keys"), first=first, last=last)
             return bulk.columns_of(rows, "q")[0]
 
-        join, first = ItemJoin(self._ratings, self._end), 0
+        first = 0
         if len(self._ratings.rating):
             arrays = Arrays(connection)
-            for block in arrays.with_progress(join.strongest(arrays.cut(self._ratings)), progress):
+            cut = arrays.cut(self._ratings)
+            for block in arrays.with_progress(strongest(self._ratings, cut), progress):
                 last = int(block.keys[-1] >> 32)
                 stored, first = stored_keys(first, last), last + 1
                 missing = np.isin(block.keys, stored, assume_unique=True, invert=True)
                 yield block.take(np.flatnonzero(missing)), np.setdiff1d(stored, block.keys, True)
         # This also compiles the loop that `apply` may need, which must not happen under the lock.
-        yield join.sums(np.empty(0, np.int64)), stored_keys(first, self._end)
+        yield (
+            ItemJoin(Triples._make(c[:0] for c in self._ratings), 0).sums(np.empty(0, np.int64)),
+            stored_keys(first, self._end),
+        )
 
 
 class _LaterWrites:

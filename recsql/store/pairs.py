@@ -19,6 +19,7 @@ from recsql.remedies import call, option
 from recsql.resources import sql
 from recsql.rows import RebuildSummary
 from recsql.selfjoin import Pairs, Triples
+from recsql.selfjoin.crawled import Crawled
 from recsql.selfjoin.cut import Cut
 from recsql.selfjoin.engine import Engine
 from recsql.store import bulk, definitions, derived, packing, pair_check, quick
@@ -149,17 +150,19 @@ class PairTable:
     @contextmanager
     def _strongest(self, engine: Engine, ratings: Triples) -> Iterator[Iterator[Pairs]]:
         cut = Arrays(self._connection).cut(ratings)
+        crawled = Crawled(ratings, len(cut.raters))
         if engine.name == "sqlite":
-            yield self._strongest_by_sqlite(cut)
+            yield map(crawled.added_to, self._strongest_by_sqlite(cut, crawled))
         else:
-            with engine.strongest(ratings, cut) as blocks:
-                yield blocks
+            with engine.strongest(crawled.rest, cut) as blocks:
+                yield map(crawled.added_to, blocks)
 
     def _strongest_later(self, engine: Engine, ratings: Triples) -> Iterator[Pairs]:
         with self._strongest(engine, ratings) as blocks:
             yield from blocks
 
-    def _strongest_by_sqlite(self, cut: Cut) -> Iterator[Pairs]:
+    def _strongest_by_sqlite(self, cut: Cut, crawled: Crawled) -> Iterator[Pairs]:
         for key in cut.raters.nonzero()[0].tolist():
             rows = quick.run(self._connection, sql("queries/pairs_of_item"), item_key=key)
-            yield cut.kept(Pairs(*bulk.columns_of(rows, "qid")))
+            found = crawled.taken_from(Pairs(*bulk.columns_of(rows, "qid")))
+            yield cut.kept(found.take(found.co_raters.nonzero()[0]))

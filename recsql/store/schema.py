@@ -92,6 +92,9 @@ totals = _table(
     **dict.fromkeys(("users", "items", "ratings"), Integer),
     **dict.fromkeys(("rating_sum", "square_sum", "lowest", "highest"), REAL),
 )
+magnitudes = _table(  # the ratings by their number of digits before the point, at least 2
+    "magnitudes", "digits", digits=Integer, ratings=Integer, rating_sum=REAL, square_sum=REAL
+)
 state = _table(
     "state",
     "",

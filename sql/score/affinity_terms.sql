@@ -1,5 +1,5 @@
 -- One row per request to `affinity`, source and item that it speaks for.
--- SQLite has no macros, so similar_items.sql repeats the weight; a test holds the two equal.
+-- SQLite has no macros, so neighbors.sql repeats the weight; a test holds the two equal.
 SELECT
     user_id,
     model_key,
@@ -7,14 +7,33 @@ SELECT
     rated_key,
     rating,
     co_raters,
-    1.0 * co_raters / raters -- the overlap, seen from the source
+    CASE WHEN NOT EXISTS (SELECT 1 FROM crawlers) THEN
+        1.0 * co_raters / raters -- the overlap, seen from the source
         * co_raters / (co_raters + (item.rating_count - co_raters) / 4.0) -- and from the item
         * co_raters / (co_raters + sum_sq_diff / (SELECT variance FROM scale)) -- agreement
-        * co_raters / (co_raters + 10) AS weight, -- evidence
+        * co_raters / (co_raters + 10) -- evidence
+    -- The same without what the crawlers added, which takes several times as long.
+    ELSE (
+        SELECT c / of_source * c / (c + (of_item - c) / 4) * c / (c + s / (SELECT variance FROM scale))
+            * c / (c + 10) * (c > 1 OR of_source <= (SELECT few_raters FROM scale))
+        FROM (
+            SELECT
+                co_raters - total(a.rating + b.rating IS NOT NULL) AS c,
+                max(sum_sq_diff - total((a.rating - b.rating) * (a.rating - b.rating)), 0) AS s,
+                raters - count(a.rating) AS of_source,
+                item.rating_count - count(b.rating) AS of_item
+            FROM crawlers
+            LEFT JOIN keyed_ratings AS a ON a.user_key = crawlers.user_key AND a.item_key = rated_key
+            LEFT JOIN keyed_ratings AS b ON b.user_key = crawlers.user_key AND b.item_key = paired.item_key
+        )
+    ) END AS weight,
     liking
 FROM paired_sources AS paired
 CROSS JOIN item_keys AS item ON item.item_key = paired.item_key
 WHERE shape = 'affinity'
     AND paired.item_key
         BETWEEN (SELECT first_key FROM candidates) AND (SELECT last_key FROM candidates)
-    AND (co_raters > 1 OR raters <= (SELECT few_raters FROM scale));
+    AND CASE
+        WHEN EXISTS (SELECT 1 FROM crawlers) THEN weight > 0
+        ELSE co_raters > 1 OR raters <= (SELECT few_raters FROM scale)
+    END;

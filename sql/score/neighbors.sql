@@ -5,17 +5,26 @@ UNION ALL
 SELECT
     similarity.item_id,
     similarity.other_id,
-    1.0 * co_raters / item.rating_count
-        * co_raters / (co_raters + (other.rating_count - co_raters) / 4.0)
-        * co_raters / (co_raters + sum_sq_diff / (SELECT variance FROM scale))
-        * co_raters / (co_raters + 10),
+    (
+        SELECT c / of_source * c / (c + (of_item - c) / 4) * c / (c + s / (SELECT variance FROM scale))
+            * c / (c + 10) * (c > 1 OR of_source <= (SELECT few_raters FROM scale))
+        FROM (
+            SELECT
+                co_raters - total(a.rating + b.rating IS NOT NULL) AS c,
+                max(sum_sq_diff - total((a.rating - b.rating) * (a.rating - b.rating)), 0) AS s,
+                item.rating_count - count(a.rating) AS of_source,
+                other.rating_count - count(b.rating) AS of_item
+            FROM crawlers
+            LEFT JOIN keyed_ratings AS a ON a.user_key = crawlers.user_key AND a.item_key = item.item_key
+            LEFT JOIN keyed_ratings AS b ON b.user_key = crawlers.user_key AND b.item_key = other.item_key
+        )
+    ) AS weight,
     source.name
 FROM neighbor_source AS source
 CROSS JOIN similarity
 CROSS JOIN item_keys AS item ON item.item_id = similarity.item_id
 CROSS JOIN item_keys AS other ON other.item_id = similarity.other_id
-WHERE source.shape = 'affinity'
-    AND (co_raters > 1 OR item.rating_count <= (SELECT few_raters FROM scale))
+WHERE source.shape = 'affinity' AND weight > 0
 UNION ALL
 -- The weights behind an item's score. They are stored by rated item, hence a lookup for each.
 SELECT item.item_id, other.item_id, item_weights.weight, source.name

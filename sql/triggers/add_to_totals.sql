@@ -9,6 +9,8 @@ BEGIN
     SET rating_count = rating_count + 1, changed = (SELECT changes FROM state)
     WHERE user_key = NEW.user_key;
 
+    INSERT INTO call_magnitude VALUES (1, NEW.rating);
+
     UPDATE totals SET
         users = users + (SELECT rating_count = 1 FROM user_keys WHERE user_key = NEW.user_key),
         items = items + (SELECT rating_count = 1 FROM item_keys WHERE item_key = NEW.item_key),

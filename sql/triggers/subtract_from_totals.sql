@@ -16,6 +16,8 @@ BEGIN
     SET rating_count = rating_count - 1, changed = (SELECT changes FROM state)
     WHERE user_key = OLD.user_key;
 
+    INSERT INTO call_magnitude VALUES (-1, OLD.rating);
+
     UPDATE totals SET
         users = users - (SELECT rating_count = 0 FROM user_keys WHERE user_key = OLD.user_key),
         items = items - (SELECT rating_count = 0 FROM item_keys WHERE item_key = OLD.item_key),
@@ -24,10 +26,12 @@ BEGIN
         square_sum = square_sum - OLD.rating * OLD.rating;
 
     -- When an end of the scale has gone, all is counted again, which also mends the sums.
+    -- Totals have no scale, and every event moves one, so in a large file of them `lowest` and
+    -- `highest` are only bounds until the next recount.
     UPDATE totals
     SET (users, items, ratings, rating_sum, square_sum, lowest, highest) = (SELECT * FROM true_totals)
     WHERE CASE -- which, unlike AND, keeps SQLite from searching first
-        WHEN OLD.rating IN (lowest, highest)
+        WHEN OLD.rating IN (lowest, highest) AND (ratings < 1000 OR NOT (SELECT totalled FROM state))
         THEN NOT EXISTS (SELECT 1 FROM keyed_ratings WHERE rating = OLD.rating)
     END;
 END;

@@ -1,0 +1,22 @@
+"""Users who have far more items than a person would. The view `crawlers` has the same rule.
+
+One such user makes much of the catalogue look related, so models do not learn from them. They are
+still served like anyone else.
+"""
+
+import numpy as np
+
+from recsql.core.ratings import Indices, Mask
+
+_FEWEST_ITEMS = 200
+_TIMES_THE_MEAN = 50
+_SHARE_OF_CATALOGUE = 0.1
+
+
+def by_crawlers(users: Indices, items: Indices) -> Mask:
+    """Which of some ratings are those of crawlers."""
+    counts = np.bincount(users)
+    limit = max(_FEWEST_ITEMS, _TIMES_THE_MEAN * len(users) / max(np.count_nonzero(counts), 1))
+    if counts.max(initial=0) <= limit:
+        return np.zeros(len(users), bool)
+    return counts[users] > max(limit, _SHARE_OF_CATALOGUE * np.count_nonzero(np.bincount(items)))
