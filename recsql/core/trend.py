@@ -33,7 +33,7 @@ class Activity(NamedTuple):
     times: Floats  # NaN where a row has none
 
     def select(self, keep: Mask) -> "Activity":
-        return Activity(*(column[keep] for column in self))
+        return Activity(self.users[keep], self.items[keep], self.times[keep])
 
 
 def activity(ratings: Ratings) -> Activity:

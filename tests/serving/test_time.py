@@ -50,6 +50,8 @@ def test_the_view_gives_the_scores_of_the_model_before_it_was_stored(shop, clien
     for user in (0, 7, 18):
         unstored = scorer.lists([user], 99)
         expected = dict(zip(map(str, unstored.items), unstored.scores, strict=True))
+        for (item,) in client.execute("SELECT item_id FROM turned_down WHERE user_id = ?", (user,)):
+            expected.pop(item, None)
         assert expected and view_scores(client, user) == pytest.approx(expected)
 
 

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 import pytest
 
 from recsql.core import trend
+from recsql.resources import sql
 from recsql.store import Database
 from tests.checks import steps
 from tests.datasets import DAY, START
@@ -189,6 +190,7 @@ def test_reads_and_writes_cost_the_same_however_many_guests_came(empty, client):
         statements = [
             "SELECT * FROM recommendations WHERE user_id = 'u1'",
             "SELECT * FROM trending_items",
+            *(sql(f"pages/{name}") for name in ("counts", "activity", "latest_users")),
             log.format(f"'{new}'", START + 8 * DAY),
             log.format("NULL", START + 8 * DAY),
             "DELETE FROM events WHERE rowid = last_insert_rowid() - 1",
@@ -201,4 +203,4 @@ def test_reads_and_writes_cost_the_same_however_many_guests_came(empty, client):
         {"user": None, "item": "i3", "basket": n or None} for n in [*range(2000), *[0] * 2000]
     ]
     empty.import_ratings([row | {"time": START + 8 * DAY} for row in guests], events=True)
-    assert all(after < 1.2 * before for before, after in zip(few, costs("second"), strict=True))
+    assert costs("second") == pytest.approx(few, rel=0.2, abs=20)  # steps are counted in tens
