@@ -102,7 +102,7 @@ JOBS = (
     ),
     job(
         "first-list",
-        "File to first list, by all pairs' squared differences: `import`, `recommend`",
+        "File to first list, by squared differences: `import`, `recommend`",
         from_nothing("import ratings.csv", "recommend {median}"),
         from_file(MSD, "peer.top(median)"),
     ),

@@ -73,7 +73,8 @@ def assert_totals_are_true(client):
     assert set(client.execute(mirrored)) == set(client.execute("SELECT * FROM timed_ratings"))
     for user, pack in client.execute("SELECT * FROM packed_ratings").fetchall():
         own = "SELECT item_key, rating, rated_at FROM keyed_ratings WHERE user_key = ?"
-        packed = {(i, r, t if t == t else None) for i, r, t in struct.iter_unpack("<idd", pack)}
+        layout = ("<ifd", pack[:-1]) if len(pack) % 2 else ("<idd", pack)
+        packed = {(i, r, t if t == t else None) for i, r, t in struct.iter_unpack(*layout)}
         assert packed == set(client.execute(own, (user,)))
 
 

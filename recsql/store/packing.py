@@ -17,6 +17,10 @@ from recsql.store.schema import keyed_ratings, packed_ratings, packed_weights, u
 Columns = Sequence[NDArray[Any]]
 
 RATED = np.dtype([("item_key", "<i4"), ("rating", "<f8"), ("rated_at", "<f8")])
+# For ratings that single precision holds exactly, such as stars. Such a pack ends in `_SHORT_MARK`,
+# and so has an odd length.
+_SHORT = np.dtype([("item_key", "<i4"), ("rating", "<f4"), ("rated_at", "<f8")])
+_SHORT_MARK = b"s"
 WEIGHT = np.dtype([("item_key", "<i4"), ("weight", "<f8")])
 
 _OF_USER = select(packed_ratings.c.pack).where(packed_ratings.c.user_key == bindparam("key"))
@@ -39,18 +43,28 @@ _UNPACKED = _unpacked(_MISSING)
 
 def ratings_of(connection: Connection, user_key: int) -> NDArray[Any] | None:
     found = quick.run(connection, _OF_USER, key=user_key).fetchone()
-    return found and np.frombuffer(found[0], RATED)
+    if found is None:
+        return None
+    (pack,) = found
+    return (
+        np.frombuffer(pack[:-1], _SHORT).astype(RATED)
+        if len(pack) % 2
+        else np.frombuffer(pack, RATED)
+    )
 
 
 def all_ratings(connection: Connection) -> Columns:
-    """Packed or not, and in no order: user keys, item keys, ratings and times."""
-    packed = _opened(quick.run(connection, _OF_EVERYONE), RATED)
-    return [*map(np.concatenate, zip(packed, _unpacked_ratings(connection), strict=True))]
+    """Packed or not, each user's together: user keys, item keys, ratings and times."""
+    packs = quick.run(connection, _OF_EVERYONE).fetchall()
+    full = _opened(((key, pack) for key, pack in packs if not len(pack) % 2), RATED)
+    short = _opened(((key, memoryview(pack)[:-1]) for key, pack in packs if len(pack) % 2), _SHORT)
+    del packs
+    return [*map(np.concatenate, zip(full, short, _unpacked_ratings(connection), strict=True))]
 
 
 def pack_ratings(connection: Connection, ratings: Columns | None = None) -> None:
     """Those of each user who has no pack. A caller may have them at hand, each user's together."""
-    _pack(connection, packed_ratings, RATED, ratings or _unpacked_ratings(connection))
+    _pack_ratings(connection, ratings or _unpacked_ratings(connection))
 
 
 def pack_users(connection: Connection, users: Select[Any]) -> None:
@@ -58,7 +72,7 @@ def pack_users(connection: Connection, users: Select[Any]) -> None:
     query = _unpacked(_MISSING.where(user_keys.c.user_key.in_(users)))
     with connection.execute(query) as result:
         columns = bulk.columns_of(iter(result.cursor.fetchone, None), "iidd")
-    _pack(connection, packed_ratings, RATED, columns)
+    _pack_ratings(connection, columns)
 
 
 def weights_of(connection: Connection, model_key: int) -> Columns | None:
@@ -75,6 +89,12 @@ def _unpacked_ratings(connection: Connection) -> Columns:
     return bulk.columns_of(quick.run(connection, _UNPACKED), "iidd")
 
 
+def _pack_ratings(connection: Connection, ratings: Columns) -> None:
+    values = ratings[2]
+    is_short = np.abs(values).max(initial=0) < 1e30 and (values.astype(np.float32) == values).all()
+    _pack(connection, packed_ratings, _SHORT if is_short else RATED, ratings)
+
+
 def _pack(connection: Connection, into: Table, row: np.dtype, columns: Columns, *key: int) -> None:
     """A pack for each run of the first column."""
     owners, *values = columns
@@ -82,13 +102,14 @@ def _pack(connection: Connection, into: Table, row: np.dtype, columns: Columns, 
     edges = np.flatnonzero(np.diff(owners, prepend=-1, append=-1))
     ends = (edges * row.itemsize).tolist()
     packs = zip(owners[edges[:-1]].tolist(), ends[:-1], ends[1:], strict=True)
+    mark = _SHORT_MARK if row is _SHORT else b""
     quick.driver(connection).executemany(
         f"INSERT INTO {into.name} VALUES ({', '.join('?' * len(into.c))})",
-        ((*key, owner, data[start:end]) for owner, start, end in packs),
+        ((*key, owner, bytes(data[start:end]) + mark) for owner, start, end in packs),
     )
 
 
-def _opened(rows: Iterable[tuple[int, bytes]], row: np.dtype) -> Columns:
+def _opened(rows: Iterable[tuple[int, bytes | memoryview]], row: np.dtype) -> Columns:
     found = [*rows]
     owners, sizes = [owner for owner, _ in found], [len(pack) // row.itemsize for _, pack in found]
     values = np.frombuffer(b"".join([pack for _, pack in found]), row)
