@@ -74,7 +74,7 @@ def test_packs_follow_every_way_of_writing(example, client):
     assert packed() == 6
     example.import_ratings([(4, item, 1, 9) for item in range(9)])
     assert packed() == 6
-    client.execute("UPDATE packed_ratings SET pack = substr(pack, 21)")
+    client.execute("UPDATE packed_ratings SET pack = substr(pack, iif(length(pack) % 2, 17, 21))")
     assert "rebuild" in example.check()[0]
     example.rebuild()
     assert packed() == 6
