@@ -12,6 +12,7 @@ from recsql.fitting.settings import Bounds
 Grade = Annotated[float, Bounds(-1, 1)]
 
 _GRADES = 20
+_RARE_LEVEL = 0.001  # of all the ratings
 _OUTLIER = 6.0  # standard deviations
 _SAFE_EXPONENT = 100
 
@@ -57,7 +58,10 @@ def interest(ratings: Dataset, lowest: float) -> Grading:
     ranks = np.cumsum(sizes) - sizes / 2
     if are_counts(ratings):
         lowest = (lowest + 1) / 2
-    grades = np.interp(ranks, ranks[[0, -1]], [lowest, 1.0]) if len(lows) > 1 else np.ones(1)
+    # The ends are common levels, or one view among a shop's purchases would shift every grade.
+    common = ranks[sizes >= _RARE_LEVEL * sizes.sum()]
+    ends = common[[0, -1]]
+    grades = np.interp(ranks, ends, [lowest, 1.0]) if len(common) > 1 else np.ones(len(lows))
     return steps(lows, grades)
 
 

@@ -19,7 +19,7 @@ from recsql.remedies import option
 from recsql.resources import sql
 from recsql.store import bulk, definitions, derived, keys, quick
 from recsql.store.events import EventTable
-from recsql.store.schema import ROWID, events, stale_pairs
+from recsql.store.schema import ROWID, events, stale_pairs, state
 
 if TYPE_CHECKING:
     from recsql.readers import LogRead
@@ -100,6 +100,9 @@ class EventRows:
                 bulk.insert(
                     connection, events, acted_at=some["acted_at"], amount=some["amount"], **texts
                 )
+
+        changes = state.c.log_changes + len(inserted) + len(deleted)
+        connection.execute(state.update().values(log_changes=changes))
 
     def mark_stale(self, *written: EventArrays) -> None:
         """Note that the user-item pairs of these events need new totals."""

@@ -196,7 +196,6 @@ class EventTable:
             adding = pending_totals.insert().prefix_with("OR IGNORE")
             run(adding.from_select([*stale_pairs.c], select(stale_pairs)))
             run(stale_pairs.delete())
-            run(state.update().values(log_changes=state.c.log_changes + 1))
 
     def pending(self) -> int:
         """How many user-item pairs were postponed, and still wait for their totals."""

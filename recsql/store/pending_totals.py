@@ -11,7 +11,7 @@ from recsql.progress import Progress
 from recsql.store.database import Database
 
 FIRST_STEP = 200  # user-item pairs
-STEP_SECONDS = 0.5
+STEP_SECONDS = 0.3
 # SQLite's busy handler tries again every 0.1 s, so a waiting writer gets in during such a pause.
 PAUSE_SECONDS = 0.12
 

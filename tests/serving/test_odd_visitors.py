@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from recsql.core.affinity import Scale
+from recsql.fitting.grades import interest
 from tests import oracle
 from tests.checks import on_every_table, steps, view_scores
+from tests.datasets import as_ratings
 
 CROWD = oracle.random_ratings(400, 260, 3)
 CRAWL = [("bot", item, 3) for item in sorted({item for _, item, _ in CROWD})]
@@ -68,3 +70,10 @@ def test_an_event_on_the_highest_total_costs_what_any_other_does(empty, client):
     client.execute(log.replace("skip", "view"), (1, 1))
     assert steps(client, log, (0, 0)) < 1.5 * steps(client, log, (1, 1))
     assert empty.status().highest == 9
+
+
+def test_one_rating_at_a_new_level_leaves_the_grades_alone():
+    rows = [(n // 10 + 1, n % 10 + 1, 1 + n % 3) for n in range(3000)]
+    usual = np.array([1.0, 2, 3])
+    for odd in ([], [(301, 1, 0.2)], [(301, 1, 4)]):
+        assert interest(as_ratings(rows + odd), 0)(usual) == pytest.approx([0, 0.5, 1])
