@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from recsql.deadline import time_limit
+from recsql.core.deadline import time_limit
 from recsql.errors import (
     BusyError,
     DamagedError,

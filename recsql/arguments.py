@@ -11,8 +11,8 @@ from typing import Any, Literal, SupportsInt, TypedDict, TypeVar
 from recsql.core.limits import LARGEST_RATING
 from recsql.core.times import in_seconds
 from recsql.errors import InputError, NotFoundError
+from recsql.messages.remedies import option
 from recsql.readers import ReadOptions, Source, id_text
-from recsql.remedies import option
 from recsql.rows import Event, Rating
 from recsql.serving.request import LONGEST_LIST, Request
 from recsql.store import Filter, Item, ItemRow, Store, Subject

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from recsql import readers
-from recsql.progress import silent
+from recsql.messages.progress import silent
 from recsql.readers import Source
 from recsql.rows import Recommendation
 from recsql.serving.lists import lists

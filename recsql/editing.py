@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Sequence
 
 from recsql.errors import InputError
-from recsql.progress import Progress
-from recsql.remedies import option
+from recsql.messages.progress import Progress
+from recsql.messages.remedies import option
 from recsql.rows import Event, Rating
 from recsql.store import Database, ItemRow, Store
 

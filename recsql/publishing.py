@@ -24,8 +24,8 @@ from sqlalchemy import (
 
 from recsql import urls
 from recsql.errors import InputError
-from recsql.progress import Progress
-from recsql.remedies import call
+from recsql.messages.progress import Progress
+from recsql.messages.remedies import call
 from recsql.rows import PublishSummary
 from recsql.serving.all_users import AllUsers
 from recsql.serving.arranging import arranged

@@ -34,9 +34,9 @@ from recsql.arguments import (
     as_weights,
 )
 from recsql.errors import DamagedError, InputError, NotFoundError
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
+from recsql.messages.remedies import call
 from recsql.readers import ReadOptions, Source
-from recsql.remedies import call
 from recsql.rows import (
     Event,
     ImportSummary,
@@ -62,7 +62,7 @@ from recsql.serving.neighbors import neighbors
 from recsql.store import finish_totals, open_database
 
 if TYPE_CHECKING:
-    from recsql.ab_test import ExperimentReport
+    from recsql.core.ab_test import ExperimentReport
     from recsql.evaluation import Evaluation, Gain, Liked
     from recsql.training.tune import Tuned
 
@@ -384,7 +384,7 @@ class Recommender:
     def use(self, name: str) -> None:
         """Make a stored model the default, for SQL clients too. "auto" leaves it to recsql."""
         with self._database.writing() as store:
-            store.models.use(name)
+            store.choices.use(name)
 
     def drop(self, name: str) -> None:
         """Remove a model. If it was the default, the choice is automatic again."""

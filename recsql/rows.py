@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+Job = Literal["ranking", "cart", "next", "again", "rating"]
+"""What a model is asked to do: a user's list, what goes with a cart or an item, the next step of a
+visit, what to buy again, or a predicted rating."""
+
 
 class Rating(NamedTuple):
     user_id: str

@@ -12,8 +12,8 @@ from hypothesis import HealthCheck, settings
 
 from recsql import Recommender
 from recsql.cli import cli, terminal
-from recsql.remedies import worded
-from recsql.shell_wording import ShellWording
+from recsql.messages.remedies import worded
+from recsql.messages.shell_wording import ShellWording
 from tests.oracle import EXAMPLE, FILMS
 
 pytest.register_assert_rewrite("tests.checks")

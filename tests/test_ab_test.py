@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from recsql.ab_test import Count, detectable, judge
+from recsql.core.ab_test import Count, detectable, judge
 
 
 def test_the_interval_is_newcombes():

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from recsql import Recommender
-from recsql.store import migrate
+from recsql.store.file import migrate
 from tests.checks import assert_totals_are_true
 
 RELEASED = Path(__file__).parent / "released"

@@ -18,7 +18,7 @@ from recsql.fitting.settings import (
     settings_of,
     split_outside_brackets,
 )
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 if TYPE_CHECKING:
     from recsql.core.dataset import Dataset

@@ -12,7 +12,7 @@ from recsql.core.residuals import damped_means
 from recsql.core.shapes import Affinities, Similarities
 from recsql.core.trend import lift, now
 from recsql.fitting.pair_weights import WHOLE, Scope, pair_weights
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 from recsql.selfjoin import Pairs, Triples
 from recsql.selfjoin.crawled import Crawled
 from recsql.selfjoin.cut import Cut, raters_of, weights

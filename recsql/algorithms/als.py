@@ -14,7 +14,7 @@ from recsql.fitting.settings import Count, NonNegative, Positive, Share
 from recsql.fitting.sparse_rows import SparseRows, by_user_and_by_item
 from recsql.fitting.timely import Timely
 from recsql.fitting.vector_math import Singles, add_scaled, dot, inlined
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 _STEPS = 3  # of conjugate gradients; each epoch resumes from the last one's answer
 _GROWTH = 0.35  # without it, each of the most popular items takes a factor for itself

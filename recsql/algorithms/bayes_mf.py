@@ -13,7 +13,7 @@ from recsql.fitting.grades import standardized
 from recsql.fitting.low_rank_sum import LowRankSum
 from recsql.fitting.settings import Count
 from recsql.fitting.sparse_rows import by_user_and_by_item
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 _BURN_IN = 0.15  # the share of the samples that still remember the random start
 _KEPT_FACTORS = 2  # for each sampled factor: a mean of products has a higher rank than any one

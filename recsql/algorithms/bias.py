@@ -7,7 +7,7 @@ from recsql.core.ratings import Ratings
 from recsql.core.residuals import damped_means
 from recsql.core.shapes import Factors
 from recsql.fitting.settings import NonNegative
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from recsql.errors import InputError
 from recsql.fitting.blend_weights import ranking_weights, rating_weights, score_deviation
 from recsql.fitting.grades import interest
 from recsql.fitting.settings import Algorithm, NonNegative
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 _HELD_OUT = 0.2
 _FEWEST_TO_FIT = 200  # ratings; with fewer, fitted weights would be noise

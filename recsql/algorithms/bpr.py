@@ -15,7 +15,7 @@ from recsql.fitting.settings import Count, NonNegative, Positive, Share
 from recsql.fitting.sgd import LANE, Cell, Rows, descend, score, sigmoid
 from recsql.fitting.timely import Timely
 from recsql.fitting.vector_math import Singles, inlined
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 
 @dataclass(frozen=True)

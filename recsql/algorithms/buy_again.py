@@ -13,7 +13,7 @@ from recsql.core.shapes import Blend, OwnItems
 from recsql.core.trend import activity, first_each_day, lift, without_repeats
 from recsql.fitting.settings import Days, NonNegative
 from recsql.fitting.timely import Trend, fading_of
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 _REGULARIZATION = 400.0  # more than usual: the user's own items already supply the detail
 _DAMPING = 10.0  # users

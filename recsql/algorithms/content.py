@@ -16,8 +16,8 @@ from recsql.fitting.grades import Grade, interest
 from recsql.fitting.settings import Count, Share
 from recsql.fitting.strongest import strongest_products, weight_fields
 from recsql.fitting.timely import Timely
-from recsql.progress import Progress
-from recsql.remedies import call
+from recsql.messages.progress import Progress
+from recsql.messages.remedies import call
 
 _COMPARISONS = 100_000_000  # of two items on one term; 10,000 films with genres need fewer
 _SMALLEST_GROUP = 50

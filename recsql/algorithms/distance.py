@@ -7,7 +7,7 @@ import numpy as np
 from recsql.core.ratings import Ratings
 from recsql.core.shapes import Similarities
 from recsql.fitting.pair_weights import WHOLE, Scope, pair_weights
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from recsql.fitting.settings import Bounds, Count, Share
 from recsql.fitting.strongest import largest, most_rated
 from recsql.fitting.timely import Timely
 from recsql.fitting.vector_math import Singles
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from recsql.errors import InputError
 from recsql.fitting.knn import are_opinions, similar
 from recsql.fitting.neighbor_search import Side
 from recsql.fitting.settings import Count, NonNegative
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 
 @dataclass(frozen=True)

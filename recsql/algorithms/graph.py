@@ -13,7 +13,7 @@ from recsql.fitting.grades import interest
 from recsql.fitting.settings import Bounds, Count, Share
 from recsql.fitting.strongest import strongest_products, weight_fields
 from recsql.fitting.timely import Timely
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 Exponent = Annotated[float, Bounds(0, 2)]
 

@@ -7,7 +7,7 @@ from recsql.core.dataset import Dataset
 from recsql.core.ratings import Floats
 from recsql.core.shapes import ItemWeights
 from recsql.fitting.knn import Knn
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from recsql.core.baseline import baseline
 from recsql.core.ratings import Ratings
 from recsql.core.residuals import damped_means
 from recsql.core.shapes import Factors
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from recsql.fitting.settings import Bounds, Count, Share
 from recsql.fitting.sparse_rows import by_user_and_by_item
 from recsql.fitting.timely import Timely
 from recsql.fitting.vector_math import Singles
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 Prior = Annotated[float, Bounds(0.05, 1000)]  # any smaller underflows in 32 bits
 

@@ -16,7 +16,7 @@ from recsql.fitting.settings import Bounds, Count, NonNegative, Positive
 from recsql.fitting.sgd import Cell, Rows, descend, nudge, score
 from recsql.fitting.timely import Timely
 from recsql.fitting.vector_math import Singles, inlined
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 _LIST = 8  # ratings; all of a list's steps follow from one softmax, so a long list overshoots
 

@@ -12,7 +12,7 @@ from recsql.fitting.grades import standardized
 from recsql.fitting.settings import Count, NonNegative, Positive
 from recsql.fitting.sgd import Cell, Penalties, Rows, descend, learn, score
 from recsql.fitting.vector_math import Singles, inlined
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from recsql.fitting.settings import Bounds, Count
 from recsql.fitting.steps import steps_of
 from recsql.fitting.strongest import largest, most_rated, strongest_products, weight_fields
 from recsql.fitting.timely import Timely
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 Weight = Annotated[float, Bounds(0, 10)]
 
@@ -61,7 +61,7 @@ class NextItem(Timely):
         links = strongest_products(sources, targets, solved, max(self.k, _SOLVED_TERMS), progress)
         weights = diags_array(1 / diagonal) @ weights
         weights += self._solve(inputs[:, solved], links[solved], solved, progress)
-        return Sequences(**weight_fields(weights), depth=self.depth)
+        return Sequences(**weight_fields(weights), place_weights=1 / np.arange(1, self.depth + 1))
 
     def _solve(
         self, inputs: csr_array, links: csr_array, items: Indices, progress: Progress

@@ -13,7 +13,7 @@ from recsql.fitting.grades import level_means, levels_of, steps
 from recsql.fitting.settings import Count, NonNegative, Positive
 from recsql.fitting.sgd import Cell, Penalties, Rows, descend, learn, score, sigmoid
 from recsql.fitting.vector_math import Singles, inlined
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 _LEVELS = 16
 _WIDENING = 1.2  # scores explain some of the ratings' spread, so thresholds lie further apart

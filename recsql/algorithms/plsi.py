@@ -16,7 +16,7 @@ from recsql.fitting.grades import interest, level_means, levels_of
 from recsql.fitting.settings import Bounds, Count, Share
 from recsql.fitting.sparse_rows import by_user_and_by_item
 from recsql.fitting.timely import Timely
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 _LEVELS = 10
 

@@ -8,7 +8,7 @@ from recsql.core.ratings import Ratings
 from recsql.core.shapes import ItemWeights
 from recsql.fitting.neighbor_search import nearest
 from recsql.fitting.settings import Count
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from recsql.core.residuals import user_biases
 from recsql.core.shapes import Factors
 from recsql.fitting.fold_in import FactorCount, Learned, rating_model
 from recsql.fitting.settings import Count, NonNegative
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 _SPARE = 10  # directions beyond those wanted, which speed up convergence
 _JOB_RATINGS = 200_000

@@ -15,8 +15,8 @@ from recsql.errors import InputError
 from recsql.fitting.settings import Bounds, Count, Share
 from recsql.fitting.strongest import most_rated, strongest_products, weight_fields
 from recsql.fitting.timely import Fitted, Timely
-from recsql.progress import Progress, silent
-from recsql.remedies import call
+from recsql.messages.progress import Progress, silent
+from recsql.messages.remedies import call
 
 _RARE_NEIGHBORS = 20  # few baskets hold a rare item, so further neighbors are chance
 _RARE_SCALE = 0.5  # unlike regression weights, cosines do not share the credit for an item

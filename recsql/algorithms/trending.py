@@ -9,7 +9,7 @@ from recsql.core.dataset import Dataset
 from recsql.core.shapes import Factors
 from recsql.core.trend import HALF_LIFE, recent
 from recsql.fitting.settings import Days
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from recsql.core.ratings import Floats
 from recsql.core.shapes import UserWeights
 from recsql.fitting.knn import Knn
 from recsql.fitting.settings import Count, NonNegative
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 
 @dataclass(frozen=True)

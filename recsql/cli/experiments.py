@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from recsql.ab_test import Arm, ExperimentReport, detectable
 from recsql.cli.output import print_rows
 from recsql.cli.shared import Group, database_option, format_option, with_recommender
 from recsql.cli.terminal import note, say
+from recsql.core.ab_test import Arm, ExperimentReport, detectable
 
 if TYPE_CHECKING:
     from recsql import Recommender

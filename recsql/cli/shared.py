@@ -14,8 +14,8 @@ import click
 from recsql.cli.output import FORMATS
 from recsql.cli.terminal import bar, note, printable
 from recsql.errors import InputError, RecsqlError
-from recsql.remedies import worded
-from recsql.shell_wording import ShellWording
+from recsql.messages.remedies import worded
+from recsql.messages.shell_wording import ShellWording
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

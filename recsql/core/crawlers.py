@@ -16,7 +16,8 @@ _SHARE_OF_CATALOGUE = 0.1
 def by_crawlers(users: Indices, items: Indices) -> Mask:
     """Which of some ratings are those of crawlers."""
     counts = np.bincount(users)
-    limit = max(_FEWEST_ITEMS, _TIMES_THE_MEAN * len(users) / max(np.count_nonzero(counts), 1))
+    mean = len(users) / max(int(np.count_nonzero(counts)), 1)
+    limit = max(_FEWEST_ITEMS, _TIMES_THE_MEAN * mean)
     if counts.max(initial=0) <= limit:
         return np.zeros(len(users), bool)
     return counts[users] > max(limit, _SHARE_OF_CATALOGUE * np.count_nonzero(np.bincount(items)))

@@ -41,13 +41,13 @@ def folded_factors(model: Factors, ratings: Ratings, user_bias: Floats) -> Float
     return np.divide(pulls, divisors, out=np.zeros_like(pulls), where=divisors != 0)
 
 
-def latest(ratings: Ratings, depth: int) -> Ratings:
-    """The ratings that `shapes.Sequences` reads, each with 1 / k as its value."""
-    kept = ratings.select(ratings.first(depth, ratings.stamps))
+def latest(ratings: Ratings, place_weights: Floats) -> Ratings:
+    """The ratings that `shapes.Sequences` reads, each with the weight of its place as its value."""
+    kept = ratings.select(ratings.first(len(place_weights), ratings.stamps))
     ages = np.unique(-kept.stamps, return_inverse=True)[1]  # NaNs come last, as one
     keys = kept.users.astype(np.int64) << 32 | ages
     later = np.searchsorted(np.sort(keys), keys) - kept.starts[kept.users]
-    return replace(kept, values=1 / (1 + later))
+    return replace(kept, values=place_weights[later])
 
 
 def _less_items(model: Biased, ratings: Ratings) -> Floats:

@@ -273,7 +273,7 @@ def shape_scorer(model: Model, ratings: Ratings) -> ShapeScorer:
     if isinstance(model, OwnItems):
         return OwnItemsScorer(model, ratings)
     if isinstance(model, Sequences):
-        return WeightsScorer(model, latest(ratings, model.depth))
+        return WeightsScorer(model, latest(ratings, model.place_weights))
     if isinstance(model, Affinities):
         return SimilaritiesScorer(model, model.sources(ratings))
     if isinstance(model, Similarities):

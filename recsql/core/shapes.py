@@ -98,15 +98,17 @@ class ItemWeights(Weights):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Sequences(ItemWeights):
-    """score(u, i) = sum(w(j, i) / k(u, j)), over the `depth` items j that u rated last.
+    """score(u, i) = sum(w(j, i) * place_weights[k(u, j)]), over the items j that u rated last.
 
-    k(u, j) = 1 + the number of u's ratings with a later time than that of j
+    It reads as many items as there are `place_weights`.
+
+    k(u, j) = the number of u's ratings with a later time than that of j
 
     A rating with no time is earlier than any that has one. Of those that share a time, the lower
-    item numbers are within the depth first. There is no base, grading, fading, offset or shrink.
+    item numbers are read first. There is no base, grading, fading, offset or shrink.
     """
 
-    depth: int
+    place_weights: Floats
     leads: bool = True
 
 

@@ -22,8 +22,8 @@ from recsql.evaluation.results import Evaluation, Gain, Liked
 from recsql.evaluation.roc import roc
 from recsql.evaluation.splits import Split
 from recsql.evaluation.variety import variety
-from recsql.progress import Progress, silent
-from recsql.remedies import option
+from recsql.messages.progress import Progress, silent
+from recsql.messages.remedies import option
 
 _LONGEST_LIST = 1000
 

@@ -15,7 +15,7 @@ from recsql.core.trend import DAY, now
 from recsql.errors import InputError
 from recsql.evaluation.results import Goal, Liked
 from recsql.evaluation.splits import Split, at_cut, at_last_step, cut_for, k_fold, per_user
-from recsql.remedies import option
+from recsql.messages.remedies import option
 
 DEFAULT_FOLDS = 5
 DEFAULT_SHARE = 0.2

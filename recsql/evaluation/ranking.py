@@ -11,7 +11,7 @@ from recsql.core.scoring import Lists, Scorer
 from recsql.errors import InputError
 from recsql.evaluation.results import Gain
 from recsql.evaluation.splits import Split
-from recsql.remedies import option
+from recsql.messages.remedies import option
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from recsql.core.ratings import Floats, Indices, Mask, Ratings
 from recsql.core.trend import MOST_REPEATS, Activity, activity, first_each_day
 from recsql.errors import InputError
 from recsql.evaluation.results import Liked
-from recsql.remedies import option
+from recsql.messages.remedies import option
 
 
 @dataclass(frozen=True, eq=False)

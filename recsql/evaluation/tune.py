@@ -24,8 +24,8 @@ from recsql.evaluation.plan import Plan
 from recsql.evaluation.results import Goal, Liked
 from recsql.evaluation.splits import Split, default_liked
 from recsql.fitting.grades import are_counts
-from recsql.progress import Progress, silent
-from recsql.remedies import option
+from recsql.messages.progress import Progress, silent
+from recsql.messages.remedies import option
 
 _FINALISTS = 4  # algorithms whose settings are searched
 _BLEND_SIZES = (2, 4)  # each member adds to the time of every request

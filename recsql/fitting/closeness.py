@@ -8,7 +8,7 @@ from recsql.core.ratings import Floats, Indices, Ratings, starts_of
 from recsql.core.score_rows import Sparse
 from recsql.fitting.matrix_inverse import ridge_inverse
 from recsql.fitting.vector_math import Singles
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 _FAR = 0.15  # what a pair counts for outside the window
 

@@ -13,7 +13,7 @@ from recsql.fitting.grades import are_counts, interest
 from recsql.fitting.neighbor_search import Neighbors, Side, nearest
 from recsql.fitting.settings import Count, NonNegative
 from recsql.fitting.timely import Timely
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 Mode = Literal["auto", "rating", "ranking"]
 Similarity = Literal["cosine", "adjusted-cosine", "pearson", "msd", "jaccard"]

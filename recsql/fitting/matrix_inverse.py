@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from recsql.core.parallel import in_parallel
 from recsql.fitting.vector_math import Singles
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 _BLOCK = 384
 

@@ -15,7 +15,7 @@ from recsql.core.score_rows import BLOCK, Rows, Sparse, barring, grouped, pick_b
 from recsql.errors import InputError
 from recsql.fitting.giant import Giant, add_giant, largest
 from recsql.fitting.grades import safe_unit
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 Side = Literal["items", "users"]
 Measure = Literal["cosine", "pearson", "msd", "jaccard", "count"]

@@ -24,7 +24,7 @@ from typing import (
 )
 
 from recsql.errors import InputError
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 if TYPE_CHECKING:
     from recsql.core.dataset import Dataset

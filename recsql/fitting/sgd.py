@@ -19,7 +19,7 @@ from recsql.core.ratings import Floats, Indices, Offsets, Ratings
 from recsql.errors import InputError
 from recsql.fitting.fold_in import Learned
 from recsql.fitting.vector_math import Number, Singles, inlined
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 LANE = 16  # float32s in a cache line
 _CELL_RATINGS = 15_000  # enough work to be worth handing to a thread

@@ -9,7 +9,7 @@ from recsql.core.parallel import in_parallel, spans
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 from recsql.core.score_rows import BLOCK, Rows, Sparse, barring, pick_best
 from recsql.fitting.vector_math import Singles
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 
 
 def most_rated(ratings: Ratings, most: int) -> Indices:

@@ -13,7 +13,7 @@ from recsql.core.trend import DAY, HALF_LIFE, clock, lift
 from recsql.errors import InputError
 from recsql.fitting.fold_in import refolded
 from recsql.fitting.settings import Bounds, Days
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
 
 Trend = Annotated[float, Bounds(0, 4)]
 Fitted = ItemWeights | UserWeights | Factors

@@ -11,8 +11,8 @@ from recsql.core.ratings import Indices
 from recsql.errors import InputError
 from recsql.importing import matching
 from recsql.importing.screening import Screened, screened
+from recsql.messages.remedies import option
 from recsql.readers import LogRead
-from recsql.remedies import option
 from recsql.store import Store
 
 _MOST_SHARED_IDS = 0.1  # of an import's rows; an edit may change an event's item, but seldom does

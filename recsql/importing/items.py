@@ -1,7 +1,7 @@
 """Imports a catalogue: titles, tags and what is available."""
 
+from recsql.messages.remedies import call
 from recsql.readers import ItemsRead
-from recsql.remedies import call
 from recsql.rows import ItemsSummary
 from recsql.store import Database, Store
 

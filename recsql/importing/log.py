@@ -6,9 +6,9 @@ import numpy as np
 
 from recsql.importing.comparing import LogChanges, compare
 from recsql.importing.options import ImportOptions
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
+from recsql.messages.remedies import option
 from recsql.readers import LogRead
-from recsql.remedies import option
 from recsql.rows import ImportSummary
 from recsql.store import Database, Store, finish_totals, let_others_write
 

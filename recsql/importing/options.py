@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from recsql.errors import InputError
-from recsql.remedies import option
+from recsql.messages.remedies import option
 
 MOST_REMOVED = 0.1  # of a synced source, without `force`
 

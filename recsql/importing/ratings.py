@@ -5,9 +5,9 @@ from dataclasses import replace
 from recsql.errors import InputError
 from recsql.importing.options import ImportOptions
 from recsql.importing.screening import Screened, screened
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
+from recsql.messages.remedies import option
 from recsql.readers import RatingsRead
-from recsql.remedies import option
 from recsql.rows import ImportSummary
 from recsql.store import Database
 

@@ -7,9 +7,9 @@ from recsql.errors import InputError
 from recsql.importing.log import import_log
 from recsql.importing.options import ImportOptions
 from recsql.importing.ratings import import_ratings
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
+from recsql.messages.remedies import option
 from recsql.readers import LogRead, RatingsRead
-from recsql.remedies import option
 from recsql.rows import ImportSummary
 from recsql.store import Database
 

@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from recsql.core.ratings import Floats, Indices, Mask
+from recsql.messages.remedies import call
 from recsql.readers import LogRead, RatingsRead
-from recsql.remedies import call
 from recsql.store import Erasures, Store
 
 Read = TypeVar("Read", LogRead, RatingsRead)

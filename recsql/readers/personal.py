@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from recsql.core.titles import TitleIndex, year_of
+from recsql.messages.remedies import call, option
 from recsql.readers import names
 from recsql.readers.collect import Part
 from recsql.readers.messages import counted, listed, quoted
 from recsql.readers.table import Column, Table, as_list
-from recsql.remedies import call, option
 
 _SHOWN = 50
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from recsql.errors import InputError
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
+from recsql.messages.remedies import call, option
 from recsql.readers.collect import LogRead, Part, RatingsRead, collect_log, collect_ratings
 from recsql.readers.formats.delimited import SPACES
 from recsql.readers.formats.sources import open_table
@@ -21,7 +22,6 @@ from recsql.readers.table import Table
 from recsql.readers.values.ids import MAYBE_NOTHING
 from recsql.readers.values.text import id_text
 from recsql.readers.wide import read_wide
-from recsql.remedies import call, option
 
 Titles = Callable[[], Mapping[str, str]]
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from recsql.messages.remedies import option
 from recsql.readers.messages import advice, counted
 from recsql.readers.table import Block, Column, Row, Table, blocks_of, filled
 from recsql.readers.values.ids import Texts
 from recsql.readers.values.reader import Reader, Values
-from recsql.remedies import option
 
 _SHOWN = 5
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from recsql.messages.remedies import option
 from recsql.readers.collect import Part, part_of
 from recsql.readers.layout.matrix import TOTAL, choose_matrix
 from recsql.readers.messages import counted, quoted
@@ -13,7 +14,6 @@ from recsql.readers.scan import Scan
 from recsql.readers.table import Table
 from recsql.readers.values.ids import Texts
 from recsql.readers.values.reader import Values
-from recsql.remedies import option
 
 
 def read_wide(table: Table, options: ReadOptions, earlier: Sequence[Part]) -> Part:

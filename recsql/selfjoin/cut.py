@@ -47,7 +47,7 @@ class Cut(NamedTuple):
 def raters_of(ratings: Triples, n_items: int) -> Floats:
     """How many users have rated each item, not counting crawlers."""
     counted = ~by_crawlers(ratings.user_id, ratings.item_id)
-    return np.bincount(ratings.item_id, counted, n_items)
+    return np.bincount(ratings.item_id, counted, n_items).astype(float)
 
 
 def weights(pairs: Pairs, raters: Floats, scale: Scale) -> Floats:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from recsql.core.size import Size
 from recsql.errors import InputError
-from recsql.remedies import option
+from recsql.messages.remedies import option
 from recsql.selfjoin import Pairs, Triples, duck, spark
 from recsql.selfjoin.cut import Cut
 

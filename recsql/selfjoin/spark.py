@@ -14,7 +14,7 @@ import numpy as np
 
 from recsql.core.affinity import is_evidence, weight
 from recsql.errors import InputError, ResourceError
-from recsql.remedies import option
+from recsql.messages.remedies import option
 from recsql.resources import sql
 from recsql.selfjoin import Pairs, Triples, duck
 from recsql.selfjoin.cut import Cut

@@ -12,7 +12,7 @@ import numpy as np
 
 from recsql.core.parallel import compiler_starting
 from recsql.core.ratings import Indices, Mask
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 from recsql.rows import Prospect
 from recsql.serving import array_lists
 from recsql.serving.request import NEW, Request, Scored

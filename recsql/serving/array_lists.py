@@ -17,7 +17,7 @@ from recsql.store import PAIR_MODELS, Entry, Filter, Store
 
 if TYPE_CHECKING:
     from recsql.core.scoring import Scorer
-    from recsql.store.numbering import Numbering
+    from recsql.store.ratings.numbering import Numbering
 
 
 def best(

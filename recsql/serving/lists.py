@@ -7,8 +7,8 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from recsql.errors import InputError
-from recsql.progress import Progress, silent
-from recsql.remedies import option
+from recsql.messages.progress import Progress, silent
+from recsql.messages.remedies import option
 from recsql.rows import Recommendation
 from recsql.serving.arranging import arranged
 from recsql.serving.memory import Memory

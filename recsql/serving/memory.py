@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from recsql import deadline
+from recsql.core import deadline
 from recsql.store import ModelInfo, Store, Version
 
 if TYPE_CHECKING:

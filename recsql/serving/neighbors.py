@@ -11,8 +11,8 @@ from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, TypeVar
 
 from recsql.errors import InputError
-from recsql.progress import Progress
-from recsql.remedies import option
+from recsql.messages.progress import Progress
+from recsql.messages.remedies import option
 from recsql.rows import Neighbor
 from recsql.serving.memory import Memory
 from recsql.serving.request import description_share

@@ -1,16 +1,16 @@
 """The only code that opens the file. `Database` hands out transactions, each a `Store`."""
 
-from recsql.progress import Progress
-from recsql.store.catalogue import Item, ItemRow
-from recsql.store.database import Database
-from recsql.store.erasures import Erasures
-from recsql.store.events import Kind
-from recsql.store.models import BUILT_IN, PAIR_MODELS, ModelInfo, Version
-from recsql.store.pending_totals import finish_totals, let_others_write
-from recsql.store.ratings import Rated
-from recsql.store.read_only import open_database
-from recsql.store.scores import Entry, Filter, Subject
+from recsql.messages.progress import Progress
+from recsql.store.file.database import Database
+from recsql.store.file.read_only import open_database
+from recsql.store.identity.erasures import Erasures
+from recsql.store.items.catalogue import Item, ItemRow
+from recsql.store.log.events import Kind
+from recsql.store.models.model_table import BUILT_IN, PAIR_MODELS, ModelInfo, Version
+from recsql.store.ratings.rating_table import Rated
+from recsql.store.scoring.scores import Entry, Filter, Subject
 from recsql.store.transaction import Store
+from recsql.store.writes.pending_totals import finish_totals, let_others_write
 
 __all__ = [
     "BUILT_IN",
@@ -36,6 +36,6 @@ __all__ = [
 
 def choose_pairs(database: Database, progress: Progress) -> bool:
     """See `pair_choice.py`, which loads NumPy, and so only when it is needed."""
-    from recsql.store import pair_choice
+    from recsql.store.pairs import pair_choice
 
     return pair_choice.choose_pairs(database, progress)

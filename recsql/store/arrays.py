@@ -11,14 +11,18 @@ from recsql.core.log import Log
 from recsql.core.ratings import Indices
 from recsql.core.shapes import Member, Model
 from recsql.core.trend import lift
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 from recsql.resources import sql
 from recsql.selfjoin import Pairs, Triples
 from recsql.selfjoin.cut import Cut
-from recsql.store import bulk, catalogue, load_log, load_model, packing, quick, save_model
-from recsql.store.numbering import Numbering, Snapshot
-from recsql.store.ratings import Rated, RatingTable
-from recsql.store.schema import item_keys, state, user_keys
+from recsql.store.base import bulk, quick
+from recsql.store.base.schema import item_keys, state, user_keys
+from recsql.store.items import catalogue
+from recsql.store.log import load_log
+from recsql.store.models import load_model, save_model
+from recsql.store.ratings import packing
+from recsql.store.ratings.numbering import Numbering, Snapshot
+from recsql.store.ratings.rating_table import Rated, RatingTable
 
 _CUTTING = select(state.c.neighbors, state.c.totalled)
 

@@ -12,14 +12,14 @@ from typing import Any
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
-from recsql import deadline
+from recsql.core import deadline
 from recsql.errors import InputError
-from recsql.remedies import call
+from recsql.messages.remedies import call
 from recsql.resources import sql
 from recsql.rows import Status
-from recsql.store import failures, quick
-from recsql.store.events import EventTable
-from recsql.store.models import Models
+from recsql.store.base import failures, quick
+from recsql.store.log.events import EventTable
+from recsql.store.models.model_table import Models
 
 # These take a name, not a value to set.
 LOOKING_PRAGMAS = ("table_", "index_", "foreign_key_list", "integrity_check", "quick_check")

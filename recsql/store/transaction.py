@@ -6,26 +6,27 @@ from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy import Connection
 
-from recsql.store.catalogue import Catalogue, TitleCache
-from recsql.store.erasing import Eraser
-from recsql.store.erasures import Erasures
-from recsql.store.events import EventTable
-from recsql.store.evidence import Evidence
-from recsql.store.experiments import Experiments
+from recsql.store.identity.erasures import Erasures
+from recsql.store.identity.merges import Merges
+from recsql.store.identity.sides import ITEMS, USERS
 from recsql.store.inspection import Inspection
-from recsql.store.merges import Merges
-from recsql.store.merging import Merger
-from recsql.store.models import Models
-from recsql.store.ratings import RatingTable
-from recsql.store.scores import Scores
-from recsql.store.sides import ITEMS, USERS
-from recsql.store.trend import Trend
+from recsql.store.items.catalogue import Catalogue, TitleCache
+from recsql.store.items.evidence import Evidence
+from recsql.store.log.events import EventTable
+from recsql.store.log.experiments import Experiments
+from recsql.store.log.trend import Trend
+from recsql.store.models.choices import Choices
+from recsql.store.models.model_table import Models
+from recsql.store.ratings.rating_table import RatingTable
+from recsql.store.scoring.scores import Scores
+from recsql.store.writes.erasing import Eraser
+from recsql.store.writes.merging import Merger
 
 if TYPE_CHECKING:
     from recsql.store.arrays import Arrays
-    from recsql.store.event_rows import EventRows
-    from recsql.store.importing import Importer
-    from recsql.store.pairs import PairTable
+    from recsql.store.log.event_rows import EventRows
+    from recsql.store.pairs.pair_table import PairTable
+    from recsql.store.writes.importing import Importer
 
 
 class Store:
@@ -39,6 +40,7 @@ class Store:
         self.trend = Trend(connection)
         self.evidence = Evidence(connection)
         self.models = Models(connection)
+        self.choices = Choices(connection)
         self.scores = Scores(connection)
         self.experiments = Experiments(connection)
         self.inspection = Inspection(connection)
@@ -51,7 +53,7 @@ class Store:
 
     @property
     def event_rows(self) -> EventRows:
-        from recsql.store.event_rows import EventRows
+        from recsql.store.log.event_rows import EventRows
 
         return EventRows(self._connection)
 
@@ -62,13 +64,13 @@ class Store:
 
     @property
     def importer(self) -> Importer:
-        from recsql.store.importing import Importer
+        from recsql.store.writes.importing import Importer
 
         return Importer(self._connection)
 
     @property
     def pairs(self) -> PairTable:
-        from recsql.store.pairs import PairTable
+        from recsql.store.pairs.pair_table import PairTable
 
         return PairTable(self._connection)
 

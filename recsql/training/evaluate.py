@@ -16,8 +16,8 @@ from recsql.core.ratings import Indices, Ratings
 from recsql.errors import InputError, ResourceError
 from recsql.evaluation import Evaluation
 from recsql.fitting.pair_weights import MOST_PAIRS
+from recsql.messages.remedies import option
 from recsql.readers import LogRead, RatingsRead, Source
-from recsql.remedies import option
 from recsql.store import BUILT_IN, PAIR_MODELS, Database, ModelInfo, Store
 
 

@@ -1,8 +1,8 @@
 """Keeps the stored item pairs those that the built-in models should read."""
 
 from recsql.errors import RecsqlError
-from recsql.progress import Progress
-from recsql.remedies import call
+from recsql.messages.progress import Progress
+from recsql.messages.remedies import call
 from recsql.store import PAIR_MODELS, Database, choose_pairs
 
 

@@ -2,7 +2,7 @@
 
 from recsql import algorithms
 from recsql.errors import RecsqlError
-from recsql.progress import Progress
+from recsql.messages.progress import Progress
 from recsql.rows import Refreshed
 from recsql.store import Database, choose_pairs
 from recsql.training.train import fit_and_save

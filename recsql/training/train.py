@@ -13,12 +13,12 @@ from recsql import algorithms
 from recsql.algorithms import ALGORITHMS, Algorithm
 from recsql.core.parallel import compiler_starting
 from recsql.errors import InputError
-from recsql.progress import Progress
-from recsql.remedies import option
+from recsql.messages.progress import Progress
+from recsql.messages.remedies import option
 from recsql.store import Database, Store, Version
 
 if TYPE_CHECKING:
-    from recsql.store.numbering import Snapshot
+    from recsql.store.ratings.numbering import Snapshot
 
 PATIENCE = 3600  # seconds that a finished model waits for another writer, rather than be lost
 

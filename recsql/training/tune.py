@@ -49,7 +49,7 @@ def tune(
     with database.writing(patience=PATIENCE) as store:
         store.models.keep_leaderboard([*map(vars, found.leaderboard)], found.split)
         if use:
-            store.models.use(name, for_lists=goal == "ranking", for_ratings=goal == "rating")
+            store.choices.use(name, goal)
     if write_report:
         best = [trial.spec for trial in found.leaderboard if trial.value is not None][:REPORTED]
         same = {**options, "liked": found.liked, "test": found.validation}

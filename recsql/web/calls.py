@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from recsql import BusyError, time_limit
-from recsql.remedies import Wording, worded
-from recsql.shell_wording import ShellWording
+from recsql.messages.remedies import Wording, worded
+from recsql.messages.shell_wording import ShellWording
 from recsql.web import limits
 
 Result = TypeVar("Result")

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 import uvicorn
 
 from recsql import InputError, NotFoundError, Recommender, RecsqlError, ResourceError
-from recsql.remedies import option
+from recsql.messages.remedies import option
 from recsql.web.access import is_loopback
 from recsql.web.app import application
 

@@ -69,7 +69,7 @@ def test_the_lift_compares_recent_activity_with_the_share_of_ratings():
 
 def test_sequences_read_the_latest_items_and_ties_share_a_place():
     log = from_log([(0, n, 1, day) for n, day in enumerate([None, 3, 5, 3, None, 1])])
-    read = latest(log, depth=5)
+    read = latest(log, 1 / np.arange(1, 6))
     assert dict(zip(read.items, read.values, strict=True)) == pytest.approx(
         {2: 1, 1: 1 / 2, 3: 1 / 2, 5: 1 / 4, 0: 1 / 5}
     )

@@ -1,7 +1,7 @@
 import numpy as np
 
 from recsql.fitting.matrix_inverse import invert
-from recsql.progress import silent
+from recsql.messages.progress import silent
 
 
 def test_a_matrix_of_several_blocks_is_inverted():

@@ -7,7 +7,8 @@ import pytest
 
 from recsql import InputError
 from recsql.importing import log, ratings
-from recsql.store import events, pending_totals
+from recsql.store.log import events
+from recsql.store.writes import pending_totals
 from tests.checks import assert_pairs_are_true
 
 HEADER = "order,customer,sku,quantity,time\n"

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recsql import InputError, NotFoundError, Recommender
-from recsql.store import erasing
+from recsql.store.writes import erasing
 
 USERS, ITEMS = ["ann", "bo", "cy", "guest-1"], ["TEA", "JAM", "OAT"]
 users, items, places = st.sampled_from(USERS), st.sampled_from(ITEMS), st.integers(0, 20)

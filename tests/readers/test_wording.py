@@ -4,8 +4,8 @@ import pytest
 
 from recsql import readers
 from recsql.errors import InputError, ResourceError
+from recsql.messages.remedies import Wording, worded
 from recsql.readers import ReadOptions, read_items, read_pairs
-from recsql.remedies import Wording, worded
 from tests.readers.reading import INPUTS, read, refusal
 
 # Each stops with a remedy that names an option.

@@ -4,7 +4,8 @@ import pytest
 
 from recsql import NotFoundError, RecsqlError
 from recsql.serving import predictions
-from recsql.store import BUILT_IN, database
+from recsql.store import BUILT_IN
+from recsql.store.file import database
 from tests import oracle
 from tests.checks import assert_same_list, entries
 from tests.datasets import DATASETS

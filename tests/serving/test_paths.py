@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from recsql import Recommender
 from recsql.serving import array_lists, loaded_model, memory
-from recsql.store import BUILT_IN, PAIR_MODELS, Filter, scores
+from recsql.store import BUILT_IN, PAIR_MODELS, Filter
+from recsql.store.scoring import scores
 from tests.checks import TABLES, assert_same_list, entries
 from tests.datasets import DATASETS
 

@@ -9,8 +9,8 @@ from recsql import Recommender
 from recsql.algorithms import build, train
 from recsql.core import scoring
 from recsql.fitting.neighbor_search import nearest
-from recsql.progress import silent
-from recsql.store import scores
+from recsql.messages.progress import silent
+from recsql.store.scoring import scores
 from tests import oracle
 from tests.checks import assert_same_list, assert_totals_are_true, database_of, entries, steps
 from tests.datasets import from_table, random_table

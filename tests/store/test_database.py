@@ -11,8 +11,8 @@ from contextlib import closing
 import pytest
 
 from recsql import BusyError, Recommender, RecsqlError
-from recsql.store import definitions
-from recsql.store.database import PAGE_BYTES
+from recsql.store.base import definitions
+from recsql.store.file.database import PAGE_BYTES
 from tests import oracle
 from tests.checks import assert_pairs_are_true, stored_ratings, view_scores
 

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recsql import RecsqlError
-from recsql.store import batch, derived
+from recsql.store.ratings import derived
+from recsql.store.writes import batch
 from tests import oracle
 from tests.checks import (
     assert_pairs_are_true,

@@ -3,7 +3,8 @@ import sqlite3
 import pytest
 
 from recsql import Recommender
-from recsql.store import PAIR_MODELS, parts, schema
+from recsql.store import PAIR_MODELS
+from recsql.store.base import parts, schema
 from tests import oracle
 from tests.checks import on_every_table, steps
 

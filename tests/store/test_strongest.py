@@ -15,7 +15,10 @@ from hypothesis import strategies as st
 
 from recsql import InputError, Recommender
 from recsql.selfjoin import by_item
-from recsql.store import batch, derived, pair_choice, pairs
+from recsql.store.pairs import pair_choice
+from recsql.store.pairs import pair_table as pairs
+from recsql.store.ratings import derived
+from recsql.store.writes import batch
 from tests import oracle
 from tests.checks import (
     CUT,

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from recsql import BusyError, Recommender, ResourceError
-from recsql.store import database, wal
+from recsql.store.file import database, wal
 from tests import oracle
 
 

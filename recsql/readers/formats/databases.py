@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from recsql.errors import InputError
+from recsql.messages.remedies import option
 from recsql.readers.formats import sqlite_files
 from recsql.readers.formats.records import table_of_rows
 from recsql.readers.messages import advice
 from recsql.readers.table import Table
-from recsql.remedies import option
 
 _EXAMPLE = "SELECT user_id, item_id, rating FROM ratings"
 _COMMENT_OR_QUOTED = re.compile(

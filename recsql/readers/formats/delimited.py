@@ -7,11 +7,11 @@ from functools import partial
 from typing import TextIO
 
 from recsql.errors import InputError
+from recsql.messages.remedies import option
 from recsql.readers.formats.regular_csv import split_regular
 from recsql.readers.formats.text import LONGEST_LINE, read_lines, split_lines
 from recsql.readers.names import names_columns
 from recsql.readers.table import SAMPLE_ROWS, Block, Row, Table, blocks_of, usual_width
-from recsql.remedies import option
 
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 _DELIMITERS = ("::", "\t", ";", ",", "|")

@@ -7,7 +7,8 @@ from os import PathLike
 from pathlib import Path
 
 from recsql.errors import InputError
-from recsql.progress import Progress, silent
+from recsql.messages.progress import Progress, silent
+from recsql.messages.remedies import option
 from recsql.readers.formats import columnar, databases, records
 from recsql.readers.formats.delimited import read_delimited
 from recsql.readers.formats.files import Content, File, unpack
@@ -16,7 +17,6 @@ from recsql.readers.formats.text import encoding_error, open_text
 from recsql.readers.formats.workbooks import is_workbook, read_workbook
 from recsql.readers.options import ReadOptions, Source
 from recsql.readers.table import Block, Table
-from recsql.remedies import option
 
 
 @contextmanager

@@ -9,9 +9,9 @@ from typing import IO, TextIO
 import chardetng_py
 
 from recsql.errors import InputError
+from recsql.messages.remedies import option
 from recsql.readers.formats.files import File
 from recsql.readers.messages import advice
-from recsql.remedies import option
 
 LONGEST_LINE = 16_000_000  # characters
 _SAMPLE = 1 << 16

@@ -3,11 +3,11 @@
 from typing import Any
 
 from recsql.errors import InputError
+from recsql.messages.remedies import option
 from recsql.readers.formats.files import Content, File, usual_choices
 from recsql.readers.messages import advice, listed, quoted
 from recsql.readers.names import names_columns
 from recsql.readers.table import Row, Table, blocks_of
-from recsql.remedies import option
 
 
 def is_workbook(file: File) -> bool:

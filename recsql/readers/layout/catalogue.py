@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from recsql.messages.remedies import call, option
 from recsql.readers import names
 from recsql.readers.layout.columns import best, find_column, first, kept_columns, only
 from recsql.readers.messages import listed
@@ -9,7 +10,6 @@ from recsql.readers.options import ReadOptions
 from recsql.readers.table import Column, Table, filled
 from recsql.readers.values.numbers import numbers
 from recsql.readers.values.times import is_date
-from recsql.remedies import call, option
 
 
 class Layout(NamedTuple):

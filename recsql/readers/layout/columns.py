@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from recsql.messages.remedies import option
 from recsql.readers.messages import listed, quoted
 from recsql.readers.names import Role, fit, plain
 from recsql.readers.options import NameOrNumber, ReadOptions
 from recsql.readers.table import Column, Table
-from recsql.remedies import option
 
 Roles = dict[Role, Column]
 

@@ -1,9 +1,9 @@
 """The contest layout: a line "users items ratings", the ratings, then one user id a line."""
 
+from recsql.messages.remedies import option
 from recsql.readers.messages import advice, counted, quoted
 from recsql.readers.table import SAMPLE_ROWS, Row, Table, blocks_of
 from recsql.readers.values.numbers import numbers
-from recsql.remedies import option
 
 _MOST_RATINGS = 10_000  # the contest's 50 users by 200 items
 _TOP_RATING = 5

@@ -3,13 +3,13 @@
 import re
 
 from recsql.errors import InputError
+from recsql.messages.remedies import option
 from recsql.readers import names
 from recsql.readers.layout.columns import Roles, all_cells, best
 from recsql.readers.messages import listed
 from recsql.readers.table import Column, Table
 from recsql.readers.values.numbers import counts_up, numbers
 from recsql.readers.values.times import look_like_times
-from recsql.remedies import option
 
 # Amazon's ids, whose files put the product first, and ids that say what they are.
 _ITEM_ID = re.compile(r"B0[0-9A-Z]{8}|97[89]\d{10}|tt\d{7,}|(?i:item|product|movie|sku)[-_ ]?\d+")

@@ -2,12 +2,12 @@
 
 import re
 
+from recsql.messages.remedies import option
 from recsql.readers import names
 from recsql.readers.layout.columns import best, first, only
 from recsql.readers.messages import advice, quoted
 from recsql.readers.table import Column, Table, filled
 from recsql.readers.values.numbers import numbers
-from recsql.remedies import option
 
 _DESCRIPTION = re.compile("(item|product)?description|item|product")
 _MAYBE_AMOUNT = re.compile("amount|value|weight|.*(quantity|qty).*")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from recsql.messages.remedies import option
 from recsql.readers import names
 from recsql.readers.layout.columns import all_cells, find_column, kept_columns
 from recsql.readers.options import ReadOptions
@@ -13,7 +14,6 @@ from recsql.readers.table import Column, Row, Table, filled, is_empty
 from recsql.readers.values.ids import are_floats, text_problem
 from recsql.readers.values.numbers import counts_up, is_number, number, numbers, rating_reader
 from recsql.readers.values.reader import Reader
-from recsql.remedies import option
 
 TOTAL = re.compile("(grand )?totals?|sum|average|avg|mean", re.IGNORECASE)
 _PLACEHOLDERS = (99, 999, 9999, -1, -99, -999, -9999)

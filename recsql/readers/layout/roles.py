@@ -1,5 +1,6 @@
 """Which column holds the user, the item, the time, and the rating or a log's other parts."""
 
+from recsql.messages.remedies import option
 from recsql.readers import names
 from recsql.readers.layout import doubts, logs
 from recsql.readers.layout.columns import Roles, best, find_column, first, kept_columns, only
@@ -9,7 +10,6 @@ from recsql.readers.options import ReadOptions
 from recsql.readers.table import EXPORTS, Column, Table, filled
 from recsql.readers.values.numbers import numbers
 from recsql.readers.values.times import could_be_times, look_like_times
-from recsql.remedies import option
 
 ROLES: tuple[Role, ...] = ("user", "item", "rating", "time")  # in their usual order
 LOG_ROLES: tuple[Role, ...] = ("kind", "amount", "basket", "title", "id")

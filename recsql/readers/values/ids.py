@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from recsql.messages.remedies import option
 from recsql.readers.messages import advice, quoted
 from recsql.readers.table import Cells, Column, Table, as_numpy
 from recsql.readers.values.reader import BadCell, Reader, Values
 from recsql.readers.values.text import id_text, unescape_cell
-from recsql.remedies import option
 
 _FLOAT_ID = re.compile(r"-?[0-9]+\.0+")
 _NOTHING = ("", "\\N", "NULL", "(null)", "(not set)", "<NA>", "N/A", "#N/A")

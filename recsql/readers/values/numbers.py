@@ -8,10 +8,10 @@ from numbers import Number
 import numpy as np
 
 from recsql.core.limits import LARGEST_RATING
+from recsql.messages.remedies import option
 from recsql.readers.messages import advice, quoted
 from recsql.readers.table import Table, filled
 from recsql.readers.values.reader import BadCell, Reader
-from recsql.remedies import option
 
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")

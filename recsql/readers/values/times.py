@@ -8,13 +8,13 @@ from contextlib import suppress
 import numpy as np
 
 from recsql.core.times import in_seconds
+from recsql.messages.remedies import option
 from recsql.readers.messages import advice, quoted
 from recsql.readers.names import plain
 from recsql.readers.table import Cells, Column, Table, as_list, as_numpy, filled, is_empty
 from recsql.readers.values.dates import needs_day_order, seconds_of
 from recsql.readers.values.numbers import number, numbers
 from recsql.readers.values.reader import BadCell, Reader, Values
-from recsql.remedies import option
 
 _NO_TIME = {"na", "n/a", "nan", "nat", "null", "none", "\\n"}
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?")

@@ -1,0 +1,8 @@
+"""Give each column of the models one meaning."""
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""How the library reports progress, and words the remedies in its errors."""

@@ -1,0 +1,45 @@
+"""Spells the library's options and methods as flags and commands."""
+
+import shlex
+
+from recsql.messages.remedies import Wording
+
+# Where the two differ by more than hyphens.
+FLAGS = {
+    "cart": "--with",
+    "goal": "--for",
+    "k": "-k",
+    "n": "-n",
+    "path": "--db",
+    "timeout": "RECSQL_TIMEOUT",
+}
+OPPOSITES = {"day_first": "--month-first", "header": "--no-header"}
+COMMANDS = {
+    "import_ratings": "import",
+    "set_weights": "weights",
+    "start_experiment": "experiment start",
+    "stop_experiment": "experiment stop",
+}
+
+
+class ShellWording(Wording):
+    def option(self, name: str, value: object) -> str:
+        flag = FLAGS.get(name, f"--{name.replace('_', '-')}")
+        if value is False:
+            return OPPOSITES[name]
+        if value is True or value is ...:
+            return flag
+        if isinstance(value, dict):
+            value = [f"{key}={each}" for key, each in value.items()]
+        values = value if isinstance(value, list) else [value]
+        return " ".join(f"{flag} {_word(each)}" for each in values)
+
+    def call(self, method: str, *arguments: object, **options: object) -> str:
+        words = ["recsql", COMMANDS.get(method, method.replace("_", "-")), *map(_word, arguments)]
+        for name, value in options.items():
+            words.append(self.option(name, value) + " ..." * (value is ...))
+        return f"`{' '.join(words)}`"
+
+
+def _word(value: object) -> str:
+    return "..." if value is ... else shlex.quote(str(value))

@@ -1,0 +1,1 @@
+"""What every part of the store builds on: the schema, and ways to run SQL."""

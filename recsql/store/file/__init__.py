@@ -1,0 +1,1 @@
+"""Opens the file, upgrades it, and hands out transactions."""

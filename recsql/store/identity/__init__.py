@@ -1,0 +1,1 @@
+"""Which ids have been erased, and which merged into others."""

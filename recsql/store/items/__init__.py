@@ -1,0 +1,1 @@
+"""Titles, tags and availability."""

@@ -1,0 +1,263 @@
+"""Titles and tags, and finding items by what people call them."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import Connection, Insert, bindparam, func, select
+from sqlalchemy.dialects.sqlite import insert
+
+from recsql.core.titles import Form, TitleIndex, form_of
+from recsql.errors import InputError, NotFoundError
+from recsql.messages.remedies import call
+from recsql.store.base import definitions, keys, quick
+from recsql.store.base.schema import hidden_items, item_keys, item_tags, items, state, tag_origins
+from recsql.store.identity.merges import Merges
+
+SAMPLED_IDS = 100
+TRIGGERED_ROWS = 1000  # dropping a trigger makes every connection read the schema anew
+
+_ITEMS = select(item_keys.c.item_id, item_keys.c.item_key)
+_ITEM = _ITEMS.where(item_keys.c.item_id == bindparam("id"))
+_UNKNOWN = select(keys.GIVEN.c.value).where(keys.GIVEN.c.value.not_in(select(item_keys.c.item_id)))
+_COUNT_CHANGE = state.update().values(catalogue_changes=state.c.catalogue_changes + 1)
+_NEW_TITLE = insert(items).excluded.title
+_SET_TITLE = insert(items).on_conflict_do_update(
+    items.primary_key, set_={"title": _NEW_TITLE}, where=items.c.title.is_not(_NEW_TITLE)
+)
+_ADD_TAG = insert(item_tags).on_conflict_do_nothing()
+_TRIGGERS = ("title_after_insert", "title_after_update", "tag_after_insert")
+_VERSIONS = select(state.c.catalogue_changes, state.c.hidden_changes)
+_TITLES = select(items.c.item_id, items.c.title).where(func.typeof(items.c.title) == "text")
+_TITLES_OF_SOME = _TITLES.where(items.c.item_id.in_(select(keys.GIVEN.c.value)))
+
+
+class Item(NamedTuple):
+    id: str
+    key: int
+
+
+class ItemRow(NamedTuple):
+    """What is to be stored of an item. None leaves that part as it is."""
+
+    item_id: str
+    title: str | None
+    tags: list[str]
+    available: bool | None
+
+
+class TitleCache:
+    """The index of titles outlives transactions, since a large one takes a second to make."""
+
+    latest: tuple[object, TitleIndex] | None = None
+
+
+@dataclass
+class Catalogue:
+    _connection: Connection
+    _cache: TitleCache
+    _generation: object  # differs once another file has taken the place of this one
+
+    def add(self, titles: Mapping[str, str], tags: Sequence[tuple[str, str]]) -> None:
+        """A new title replaces the old; tags add to those that are there."""
+        keys.assign(self._connection, item_keys, sorted({*titles, *(id_ for id_, _ in tags)}))
+        _write(self._connection, _SET_TITLE, titles.items())
+        _write(self._connection, _ADD_TAG, tags)
+
+    def add_missing_titles(self, titles: Mapping[str, str]) -> int:
+        """For items that have keys. Returns how many titles were written."""
+        return _write(self._connection, insert(items).on_conflict_do_nothing(), titles.items())
+
+    def replace_imported_tags(
+        self, item_ids: Sequence[str], headings: Sequence[str], given: set[tuple[str, ...]]
+    ) -> None:
+        """Replace the tags that these columns gave these items before. All other tags stay.
+
+        `given` holds rows of an item's id, a heading and a tag.
+        """
+        run, origins = self._connection.execute, tag_origins.c
+        query = select(tag_origins).where(origins.item_id.in_(select(keys.GIVEN.c.value)))
+        stored = set(map(tuple, run(query, {"given": keys.as_json(item_ids)})))
+        kept = given | {row for row in stored if row[1] not in headings}
+        tags_before, tags_now = ({(id_, tag) for id_, _, tag in rows} for rows in (stored, kept))
+        for table, rows in (tag_origins, stored - kept), (item_tags, tags_before - tags_now):
+            if rows:
+                one = table.delete().where(
+                    *(column == bindparam(column.name) for column in table.c)
+                )
+                run(one, [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
+        quick.driver(self._connection).executemany(
+            "INSERT INTO tag_origins VALUES (?, ?, ?)", sorted(given - stored)
+        )
+        self.add({}, sorted({(id_, tag) for id_, _, tag in given}))
+
+    def write(self, rows: Sequence[ItemRow]) -> None:
+        keys.assign(self._connection, item_keys, dict.fromkeys(row.item_id for row in rows))
+        titles = {row.item_id: row.title for row in rows if row.title is not None}
+        self.add(titles, [(row.item_id, tag) for row in rows for tag in row.tags])
+        self.set_available(
+            {row.item_id: row.available for row in rows if row.available is not None}
+        )
+
+    def set_available(self, available: Mapping[str, bool]) -> None:
+        """Hide some items and show others. They need not be known."""
+        run, listed = self._connection.execute, select(keys.GIVEN.c.value)
+        hidden, shown = ([id_ for id_ in available if available[id_] is to] for to in (False, True))
+        keys.assign(self._connection, item_keys, hidden)
+        adding = hidden_items.insert().prefix_with("OR IGNORE").from_select(["item_id"], listed)
+        run(adding, {"given": keys.as_json(hidden)})
+        run(
+            hidden_items.delete().where(hidden_items.c.item_id.in_(listed)),
+            {"given": keys.as_json(shown)},
+        )
+
+    def hidden(self) -> list[str]:
+        return [*self._connection.scalars(select(hidden_items))]
+
+    def versions(self) -> tuple[object, object]:
+        """Cache keys: one changes with the titles or tags, and one with the hidden items.
+
+        A restore winds the file's counters back, but it always raises SQLite's schema version.
+        """
+        described, hidden = quick.run(self._connection, _VERSIONS).fetchone()
+        file = self._generation, quick.run(self._connection, "PRAGMA schema_version").fetchone()
+        return (file, described), (file, hidden)
+
+    def unknown(self, ids: Iterable[str]) -> list[str]:
+        """Those that are no item's id."""
+        return [id_ for (id_,) in quick.run(self._connection, _UNKNOWN, given=keys.as_json(ids))]
+
+    def tags(self, ids: Sequence[str] | None = None) -> dict[str, set[str]]:
+        """The tags of these items, or of all, in one letter case."""
+        query, found = select(item_tags), defaultdict(set)
+        if ids is not None:
+            query = query.where(item_tags.c.item_id.in_(select(keys.GIVEN.c.value)))
+        for item_id, tag in self._connection.execute(query, {"given": keys.as_json(ids or ())}):
+            found[item_id].add(str(tag).casefold())
+        return dict(found)
+
+    def titles(self, ids: Sequence[str] | None = None) -> dict[str, str]:
+        return titles_of(self._connection, ids)
+
+    def tagged(self, tags: Iterable[str]) -> set[str]:
+        """The ids of the items that have any of these tags, in any letter case."""
+        spellings: dict[str, list[str]] = {}
+        for tag in self._connection.scalars(select(item_tags.c.tag).distinct()):
+            spellings.setdefault(str(tag).casefold(), []).append(tag)
+        wanted = []
+        for tag in tags:
+            if tag.casefold() not in spellings:
+                from difflib import get_close_matches
+
+                near = " or ".join(get_close_matches(tag.casefold(), spellings))
+                remedy = (
+                    f"Did you mean {near}?" if near else f"Add tags with {call('import_items')}."
+                )
+                raise NotFoundError(f'No item has the tag "{tag}". {remedy}')
+            wanted += spellings[tag.casefold()]
+        query = select(item_tags.c.item_id).where(item_tags.c.tag.in_(wanted))
+        return set(self._connection.scalars(query))
+
+    def match(self, name: str) -> Item | None:
+        """The item with this id or, failing that, this title."""
+        if item := self._by_id(name):
+            return item
+        index = self._index()
+        match index.find(name):
+            case []:
+                return None
+            case [item_id]:
+                return self._by_id(item_id)
+            case several:
+                choices = "; ".join(f"{id_} is {index.titles[id_]}" for id_ in several[:5])
+                raise InputError(f'"{name}" could be several items. Give an id: {choices}.')
+
+    def find(self, name: str) -> Item:
+        if item := self.match(name):
+            return item
+        remedy = self._near_misses(name).strip() or "Check it."
+        raise NotFoundError(f'No item has the id or title "{name}". {remedy}')
+
+    def search(self, text: str, n: int) -> list[str]:
+        """Ids: the one that is this text, those titled or tagged so, then those that hold it."""
+        id_, index = item_keys.c.item_id, self._index()
+        tagged = select(item_tags.c.item_id).where(item_tags.c.tag.collate("NOCASE") == text)
+        holds = id_.in_(tagged) | (func.instr(func.lower(id_), func.lower(text)) > 0)
+        others = select(id_).where(holds).order_by(item_keys.c.rating_count.desc()).limit(n)
+        exact = [item.id for item in [self._by_id(text)] if item] + index.find(text)
+        found = [*exact, *index.containing(text), *self._connection.scalars(others)]
+        return [*dict.fromkeys(found)][:n]
+
+    def id_to_write(self, name: str) -> str:
+        """The id that a write means, which may be new. Where that is in doubt, it is an error.
+
+        What looks like the file's ids is never taken for a title, nor a title for a new id.
+        """
+        if known := self._by_id(name):
+            return known.id
+        as_new = f"To add it as a new item, use {call('import_items')}."
+        twins = _ITEMS.where(item_keys.c.item_id.collate("NOCASE") == name)
+        if twin := self._connection.scalar(twins):
+            raise NotFoundError(f'No item has the id "{name}". Did you mean {twin}? {as_new}')
+        sample = self._connection.scalars(_ITEMS.order_by(item_keys.c.item_key).limit(SAMPLED_IDS))
+        forms, form = Counter(map(form_of, sample)), form_of(name)
+        usual = forms[form] >= forms.total() / 5
+        if usual and form in (Form.NUMBER, Form.CODE):
+            return name
+        if item := self.match(name):
+            if usual or form is Form.NUMBER:
+                raise InputError(
+                    f'"{name}" could be a new id or the title of item {item.id}. '
+                    f"For that item, give its id. {as_new}"
+                )
+            return item.id
+        if not usual and form in (Form.WORD, Form.WORDS):
+            # A few ids with no titles say little about what the next may look like.
+            named = self._index().titles or (forms.total() == SAMPLED_IDS and not forms[Form.WORD])
+            near = self._near_misses(name)
+            if near or (named and (form is Form.WORDS or name.istitle())):
+                raise NotFoundError(f'No item has the id or title "{name}". {near}{as_new}')
+        return name
+
+    def _by_id(self, item_id: str) -> Item | None:
+        row = quick.run(self._connection, _ITEM, id=item_id).fetchone()
+        if row is None and (new_id := Merges(self._connection).item(item_id)) != item_id:
+            return self._by_id(new_id)
+        return None if row is None else Item(*row)
+
+    def _index(self) -> TitleIndex:
+        version, latest = self.versions()[0], self._cache.latest
+        if latest is None or latest[0] != version:
+            # The most rated first, so that they lead the suggestions.
+            query = _TITLES.join(item_keys, item_keys.c.item_id == items.c.item_id)
+            titles = self._connection.execute(query.order_by(item_keys.c.rating_count.desc()))
+            latest = self._cache.latest = version, TitleIndex(dict(titles.all()))
+        return latest[1]
+
+    def _near_misses(self, name: str) -> str:
+        near = [] if name.isdigit() else self._index().suggest(name)
+        return "Did you mean " + " or ".join(f'"{title}"' for title in near) + "? " if near else ""
+
+
+def _write(connection: Connection, statement: Insert, rows: Collection[tuple[str, str]]) -> int:
+    """Many rows go around the triggers, and count as one change if any was news."""
+    if not rows:
+        return 0
+    names = statement.table.c.keys()
+    many = _TRIGGERS if len(rows) > TRIGGERED_ROWS else ()
+    with definitions.suspended(connection, *many):
+        given = [dict(zip(names, row, strict=True)) for row in rows]
+        written = connection.execute(statement, given).rowcount
+    if written:
+        connection.execute(_COUNT_CHANGE)
+    return written
+
+
+def titles_of(connection: Connection, ids: Sequence[str] | None = None) -> dict[str, str]:
+    """The titles of these items, or of all."""
+    if ids is None:
+        return dict(quick.run(connection, _TITLES))
+    return dict(quick.run(connection, _TITLES_OF_SOME, given=keys.as_json(ids)))

@@ -1,0 +1,1 @@
+"""The events, their totals and trend, and the experiments that count them."""

@@ -1,0 +1,217 @@
+"""The counts behind `trends`, which triggers keep current, and how bulk writes go around those.
+
+`core/trend.py` defines what they count. Days are numbered from 1970, in UTC.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Column, ColumnElement, Connection, Integer, Table, Text, cast, func, select
+
+from recsql.resources import sql
+from recsql.store.base import definitions
+from recsql.store.base.schema import ROWID, events, metadata, state, totals
+
+if TYPE_CHECKING:
+    from recsql.core.ratings import Floats, Indices, Mask, Offsets
+
+_DAY = 86_400
+_TIME_LIMIT = 10**11  # from here up a time is in milliseconds
+_ALL_DAYS = range(_TIME_LIMIT // _DAY + 1)
+_TRIGGER_COST = 30  # how many ratings can be recounted in the time that the triggers count one
+_TRIGGERS = (
+    "trend_event_before_insert",
+    "trend_event_before_update",
+    "trend_event_before_delete",
+    "trend_event_after_insert",
+    "trend_event_after_update",
+    "trend_event_after_delete",
+    "trend_star_before_insert",
+    "trend_star_after_insert",
+    "trend_star_after_retime",
+    "trend_star_after_delete",
+    "trend_after_totalling",
+)
+
+active_days = Table(
+    "active_days",
+    metadata,
+    Column("day", Integer, primary_key=True),
+    Column("actions", Integer),  # events of any worth, and star ratings
+    Column("people", Integer),  # who showed interest in any item
+)
+day_weights = Table(  # a copy of the view `true_day_weights`
+    "day_weights",
+    metadata,
+    Column("day", Integer, primary_key=True),
+    Column("weight", Integer),
+)
+item_days = Table(  # only from `trend_state.first_item_day` on
+    "item_days",
+    metadata,
+    Column("day", Integer, primary_key=True),
+    Column("item_id", Text, primary_key=True),
+    Column("people", Integer),
+)
+recent_items = Table(
+    "recent_items",
+    metadata,
+    Column("item_id", Text, primary_key=True),
+    Column("recent", Integer),  # the sum over days of people * weight
+)
+trend_state = Table(  # one row
+    "trend_state",
+    metadata,
+    Column("recent", Integer),  # of all items
+    Column("events", Integer),  # how many there are, with a time or not
+    Column("last_event", Integer),  # the highest rowid that has been counted
+    Column("horizon_day", Integer),  # the view `horizon`, as of the last write
+    Column("days_changed", Integer),  # set during a write that may change `day_weights`
+    Column("first_item_day", Integer),  # NULL while there is no activity
+)
+changing_events = Table(  # how the events that a statement is about to write were counted
+    "changing_events",
+    metadata,
+    Column("event", Integer, primary_key=True),
+    *(Column(name, Text) for name in ("user_id", "guest_basket", "item_id")),
+    *(Column(name, Integer) for name in ("day", "positive")),
+)
+
+
+@dataclass
+class ChangedDays:
+    """The days on which a bulk write adds, changes or removes events or star ratings."""
+
+    _connection: Connection
+    days: set[int] = field(default_factory=set)
+    everything: bool = False
+
+    def add_all(self) -> None:
+        self.everything = True
+
+    def add_times(self, times: Floats) -> None:
+        """The days of these Unix seconds, which may hold NaN."""
+        import numpy as np
+
+        self.days.update(np.flatnonzero(np.bincount(_days_of(times)[1])).tolist())
+
+    def add_events(self, condition: ColumnElement[bool]) -> None:
+        """The days of the stored events that meet a condition on `events`."""
+        day = cast(events.c.acted_at / _DAY, Integer)
+        query = select(day).where(condition, day.between(0, _ALL_DAYS[-1])).distinct()
+        self.days.update(self._connection.scalars(query))
+
+
+@contextmanager
+def suspended(connection: Connection) -> Iterator[ChangedDays]:
+    """Write events or ratings without the trend's triggers, and then recount the days named.
+
+    Name the days that rows leave as well as those that they arrive on. Changes to `event_kinds`
+    and to `state.totalled` need no naming. Blocks must not be nested.
+    """
+    changed = ChangedDays(connection)
+    was_totalled = _is_totalled(connection)
+    connection.execute(changing_events.delete())  # left by ignored writes, and about to go stale
+    for name in _TRIGGERS:
+        connection.exec_driver_sql(f"DROP TRIGGER IF EXISTS {name}")
+    yield changed
+    # Storing item pairs creates any missing trigger, so some of ours may be back already.
+    with definitions.suspended(connection, *_TRIGGERS):
+        totalled = _is_totalled(connection)
+        if changed.everything or totalled != was_totalled:
+            recount(connection)
+        else:
+            _recount(connection, _ranges(changed.days, merged=not totalled))
+
+
+@contextmanager
+def writing_ratings(connection: Connection, writes: int) -> Iterator[None]:
+    """For a block that writes so many ratings: the triggers count a few, and a recount many."""
+    stored = connection.execute(select(totals.c.ratings)).scalar_one()
+    if writes * _TRIGGER_COST < stored:
+        yield
+        return
+    with suspended(connection) as changed:
+        changed.everything = not _is_totalled(connection)
+        yield
+
+
+@contextmanager
+def writing_first_ratings(connection: Connection, users: Indices, times: Floats) -> Iterator[None]:
+    """For a block that writes all the star ratings. Arrays count their days far faster than SQL."""
+    import numpy as np
+
+    from recsql.core.trend import people_by_day
+    from recsql.store.base import bulk
+
+    with suspended(connection) as changed:
+        yield
+        if connection.scalar(select(trend_state.c.events)):
+            changed.add_all()
+            return
+        dated, days = _days_of(times)
+        actions, people = np.bincount(days), people_by_day(days, users[dated])
+        active = np.flatnonzero(actions)
+        connection.execute(active_days.delete())
+        bulk.insert(
+            connection, active_days, day=active, actions=actions[active], people=people[active]
+        )
+
+
+def recount(connection: Connection) -> None:
+    """Count everything again from the log and the star ratings."""
+    for table in (changing_events, item_days, active_days):
+        connection.execute(table.delete())
+    connection.execute(trend_state.update().values(first_item_day=None))
+    _recount(connection, [_ALL_DAYS])
+
+
+@dataclass
+class Trend:
+    """What `check` and `rebuild` do about these counts."""
+
+    _connection: Connection
+
+    def check(self) -> str | None:
+        wrong = self._connection.exec_driver_sql(sql("trend/count_miscounted")).scalar_one()
+        return f"Counts of recent activity that are wrong: {wrong:,}." if wrong else None
+
+    @contextmanager
+    def rebuilding(self) -> Iterator[None]:
+        """The block may rewrite anything. All is counted again after it."""
+        with suspended(self._connection) as changed:
+            changed.add_all()
+            yield
+
+
+def _is_totalled(connection: Connection) -> bool:
+    return bool(connection.scalar(select(state.c.totalled)))
+
+
+def _days_of(times: Floats) -> tuple[Mask, Offsets]:
+    """Which of the times fall on a day that can be counted, and those days."""
+    dated = (times >= 0) & (times < _TIME_LIMIT)
+    return dated, times[dated].astype("int64") // _DAY
+
+
+def _ranges(days: set[int], merged: bool) -> list[range]:
+    """Runs of consecutive days, or `merged` into one, since each range scans all star ratings."""
+    if merged and days:
+        return [range(min(days), max(days) + 1)]
+    starts = sorted(day for day in days if day - 1 not in days)
+    stops = sorted(day + 1 for day in days if day + 1 not in days)
+    return list(map(range, starts, stops))
+
+
+def _recount(connection: Connection, ranges: list[range]) -> None:
+    run = connection.exec_driver_sql
+    for days in ranges:
+        run("INSERT INTO call_recount_days VALUES (?, ?)", (days[0], days[-1]))
+    last = select(func.coalesce(func.max(ROWID), 0)).select_from(events).scalar_subquery()
+    count = select(func.count()).select_from(events).scalar_subquery()
+    connection.execute(trend_state.update().values(last_event=last, events=count))
+    run("INSERT INTO call_sum_recent VALUES (NULL)")

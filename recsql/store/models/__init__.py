@@ -1,0 +1,1 @@
+"""The stored models: listing, saving and loading."""

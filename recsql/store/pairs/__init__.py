@@ -1,0 +1,1 @@
+"""The stored item pairs behind `similarity`."""

@@ -1,0 +1,1 @@
+"""The ratings, their mirror under integer keys, and their packed copies."""

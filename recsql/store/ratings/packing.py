@@ -1,0 +1,116 @@
+"""Copies of many rows as one BLOB, which reads into arrays twenty times as fast as they do.
+
+A user's ratings are one pack. Triggers delete it when they change, and the rows are then read until
+an import, a rebuild or a training packs them again. A model's item weights never change.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, Select, Table, bindparam, select
+
+from recsql.store.base import bulk, quick
+from recsql.store.base.schema import keyed_ratings, packed_ratings, packed_weights, user_keys
+
+Columns = Sequence[NDArray[Any]]
+
+RATED = np.dtype([("item_key", "<i4"), ("rating", "<f8"), ("rated_at", "<f8")])
+# For ratings that single precision holds exactly, such as stars. Such a pack ends in `_SHORT_MARK`,
+# and so has an odd length.
+_SHORT = np.dtype([("item_key", "<i4"), ("rating", "<f4"), ("rated_at", "<f8")])
+_SHORT_MARK = b"s"
+WEIGHT = np.dtype([("item_key", "<i4"), ("weight", "<f8")])
+
+_OF_USER = select(packed_ratings.c.pack).where(packed_ratings.c.user_key == bindparam("key"))
+_OF_EVERYONE = select(packed_ratings)
+_OF_MODEL = select(packed_weights.c.rated_key, packed_weights.c.pack).filter_by(
+    model_key=bindparam("key")
+)
+_MISSING = select(user_keys.c.user_key).where(
+    user_keys.c.user_key.not_in(select(packed_ratings.c.user_key))
+)
+
+
+def _unpacked(users: Select[Any]) -> Select[Any]:
+    rows = select(keyed_ratings).where(keyed_ratings.c.user_key.in_(users))
+    return rows.order_by(keyed_ratings.c.user_key)
+
+
+_UNPACKED = _unpacked(_MISSING)
+
+
+def ratings_of(connection: Connection, user_key: int) -> NDArray[Any] | None:
+    found = quick.run(connection, _OF_USER, key=user_key).fetchone()
+    if found is None:
+        return None
+    (pack,) = found
+    return (
+        np.frombuffer(pack[:-1], _SHORT).astype(RATED)
+        if len(pack) % 2
+        else np.frombuffer(pack, RATED)
+    )
+
+
+def all_ratings(connection: Connection) -> Columns:
+    """Packed or not, each user's together: user keys, item keys, ratings and times."""
+    packs = quick.run(connection, _OF_EVERYONE).fetchall()
+    full = _opened(((key, pack) for key, pack in packs if not len(pack) % 2), RATED)
+    short = _opened(((key, memoryview(pack)[:-1]) for key, pack in packs if len(pack) % 2), _SHORT)
+    del packs
+    return [*map(np.concatenate, zip(full, short, _unpacked_ratings(connection), strict=True))]
+
+
+def pack_ratings(connection: Connection, ratings: Columns | None = None) -> None:
+    """Those of each user who has no pack. A caller may have them at hand, each user's together."""
+    _pack_ratings(connection, ratings or _unpacked_ratings(connection))
+
+
+def pack_users(connection: Connection, users: Select[Any]) -> None:
+    """Those of the users with these keys who have no pack."""
+    query = _unpacked(_MISSING.where(user_keys.c.user_key.in_(users)))
+    with connection.execute(query) as result:
+        columns = bulk.columns_of(iter(result.cursor.fetchone, None), "iidd")
+    _pack_ratings(connection, columns)
+
+
+def weights_of(connection: Connection, model_key: int) -> Columns | None:
+    """The keys of the rated and the scored items, and the weights."""
+    columns = _opened(quick.run(connection, _OF_MODEL, key=model_key), WEIGHT)
+    return columns if len(columns[0]) else None
+
+
+def pack_weights(connection: Connection, model_key: int, weights: Columns) -> None:
+    _pack(connection, packed_weights, WEIGHT, weights, model_key)
+
+
+def _unpacked_ratings(connection: Connection) -> Columns:
+    return bulk.columns_of(quick.run(connection, _UNPACKED), "iidd")
+
+
+def _pack_ratings(connection: Connection, ratings: Columns) -> None:
+    values = ratings[2]
+    is_short = np.abs(values).max(initial=0) < 1e30 and (values.astype(np.float32) == values).all()
+    _pack(connection, packed_ratings, _SHORT if is_short else RATED, ratings)
+
+
+def _pack(connection: Connection, into: Table, row: np.dtype, columns: Columns, *key: int) -> None:
+    """A pack for each run of the first column."""
+    owners, *values = columns
+    data = np.rec.fromarrays(values, row).view(np.uint8).data
+    edges = np.flatnonzero(np.diff(owners, prepend=-1, append=-1))
+    ends = (edges * row.itemsize).tolist()
+    packs = zip(owners[edges[:-1]].tolist(), ends[:-1], ends[1:], strict=True)
+    mark = _SHORT_MARK if row is _SHORT else b""
+    quick.driver(connection).executemany(
+        f"INSERT INTO {into.name} VALUES ({', '.join('?' * len(into.c))})",
+        ((*key, owner, bytes(data[start:end]) + mark) for owner, start, end in packs),
+    )
+
+
+def _opened(rows: Iterable[tuple[int, bytes | memoryview]], row: np.dtype) -> Columns:
+    found = [*rows]
+    owners, sizes = [owner for owner, _ in found], [len(pack) // row.itemsize for _, pack in found]
+    values = np.frombuffer(b"".join([pack for _, pack in found]), row)
+    return [np.array(owners, np.int32).repeat(sizes), *(values[name] for name in row.names or ())]

@@ -1,0 +1,1 @@
+"""Scores and explanations, computed in SQL."""

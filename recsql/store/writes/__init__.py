@@ -1,0 +1,1 @@
+"""Changes to many rows at once: imports, erasures and merges."""

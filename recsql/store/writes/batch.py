@@ -1,0 +1,179 @@
+"""Changes many ratings at once, in whichever way holds the write lock for the least time."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from operator import add
+from typing import Any
+
+from sqlalchemy import Connection, CursorResult, column, func, select, table
+
+from recsql.core.size import Size
+from recsql.messages.progress import Progress
+from recsql.resources import sql
+from recsql.store.base import definitions
+from recsql.store.base.schema import ROWID, events, state, totals
+from recsql.store.ratings import derived
+
+# Costs in microseconds, measured on two cores. Only their ratios matter.
+TRIGGERED_RATING = 60
+RECOUNTED_RATING = 1
+CHANGED_TERM = 4
+REMOVED_TERM = 0.6
+REBUILT_JOINED_ROW = 0.01
+REBUILT_PAIR = 0.3
+CUT_TERM = 2
+LINK = 8
+CUT_START = 400_000  # loading Numba
+CUT_JOINED_ROW = 0.001
+CUT_ROW = 0.6
+LOADED_EVENT = 1
+NOT_WORTH_WEIGHING = 200_000  # measuring the whole file could cost more
+
+incoming = table("incoming", *map(column, ("user_key", "item_key", "rating", "rated_at", "fate")))
+_LAST_EVENT = select(func.max(ROWID)).select_from(events)
+_LEAVING = table("leaving", column("item_key"), column("rating"))
+
+
+@dataclass
+class Batch:
+    """Ratings in the temporary table `incoming`, each with its fate."""
+
+    _connection: Connection
+
+    def __post_init__(self) -> None:
+        self._run("create_incoming")
+
+    def judge(self, replace: bool) -> None:
+        """Compare the incoming ratings with those stored. With `replace`, all others are to go."""
+        self._run("judge_incoming", replace=replace)
+        if replace:
+            self._run("add_outgoing")
+
+    def add_due(self) -> None:
+        """Take in the totals of the stale pairs."""
+        for step in ("key_due", "add_due", "unkey_undue"):
+            self._run(step)
+
+    def write(self, progress: Progress, new_limit: bool = False) -> Counter[str]:
+        """Write the ratings, leave the stored pairs exact, and count each fate.
+
+        Which pairs are the strongest is left to `choose_pairs`. A `new_limit` may have turned the
+        storing of pairs on or off.
+        """
+        connection = self._connection
+        by_fate = select(incoming.c.fate, func.count()).group_by(incoming.c.fate)
+        fates = Counter(dict(connection.execute(by_fate).all()))
+        writes = fates["added"] + fates["changed"] + fates["removed"]
+        found = derived.pair_state(connection)
+        switched = new_limit and bool(found.max_pairs) != bool(found.pairs_stored)
+        in_place = found.pairs_stored and not switched and self._plan_in_place()
+        with (
+            definitions.suspended(connection, *derived.PAIR_TRIGGERS, "fold_in_user"),
+            self._changing_pairs() if in_place else nullcontext(),
+        ):
+            self._write_ratings(fates, writes)
+        self._run("fold_in_incoming")
+        if fates["added"] or fates["changed"]:
+            from recsql.store.ratings.packing import pack_users
+
+            pack_users(connection, select(incoming.c.user_key))
+        self._drop("incoming")
+        if switched or (found.pairs_stored and not in_place):
+            from recsql.store.pairs.pair_table import PairTable
+
+            PairTable(connection).replace(progress)
+        return fates
+
+    def _plan_in_place(self) -> bool:
+        """Whether changing the pairs beats rebuilding them. A table that would overflow is cut."""
+        connection = self._connection
+        found = derived.pair_state(connection)
+        cost, stored = self._cost(found), connection.execute(select(totals.c.ratings)).scalar_one()
+        # Rebuilding reads every rating. Below that cost, measuring the file is not worth it.
+        if cost <= NOT_WORTH_WEIGHING + RECOUNTED_RATING * stored * found.pairs_cut:
+            return True
+        size = Size(*map(add, derived.size(connection), self._run("growth").one()))
+        if size.fits(found.max_pairs):
+            rebuilding = REBUILT_JOINED_ROW * size.joined_rows + REBUILT_PAIR * size.most_pairs
+        else:
+            derived.start_cutting(connection)
+            cost = self._cost(derived.pair_state(connection))
+            rebuilding = CUT_START + CUT_JOINED_ROW * size.joined_rows
+            rebuilding += CUT_ROW * size.most_rows(found.neighbors)
+            rebuilding += LOADED_EVENT * (connection.scalar(_LAST_EVENT) or 0)
+        return cost <= RECOUNTED_RATING * size.ratings + rebuilding
+
+    def _cost(self, found: derived.PairState) -> float:
+        if not found.pairs_cut:
+            return CHANGED_TERM * self._terms(found)
+        links: float = self._run("count_links", neighbors=found.neighbors).scalar_one()
+        return CUT_TERM * self._terms(found) + LINK * links
+
+    def _terms(self, found: derived.PairState) -> float:
+        most_rows = found.neighbors if found.pairs_cut else 2**31
+        return float(self._run("count_terms", most_rows=most_rows).scalar_one())
+
+    @contextmanager
+    def _changing_pairs(self) -> Iterator[None]:
+        """Work out the changes from the ratings as they were, and apply them after the block."""
+        found = derived.pair_state(self._connection)
+        for step in ("create_profiles", "fill_profiles", "index_profiles"):
+            self._run(step)
+        self._run("create_pair_changes", cut=found.pairs_cut, neighbors=found.neighbors)
+        self._drop("batch_profiles")
+        yield
+        with derived.without_wiping(self._connection):
+            self._run("change_pairs")
+            self._run("delete_empty_pairs")
+        self._drop("pair_changes")
+        if found.pairs_cut:
+            self._run("link_incoming")
+
+    def _write_ratings(self, fates: Counter[str], writes: int) -> None:
+        # Additions go first: a user who had no rating for a moment would lose their factors.
+        steps, mirroring = ["write_incoming"], ["mirror_incoming"]
+        if fates["removed"]:
+            steps.append("delete_outgoing")
+            mirroring.append("unmirror_outgoing")
+        stored = self._connection.execute(select(totals.c.ratings)).scalar_one()
+        adjusts = self._connection.scalar(select(state.c.totalled > state.c.totalling))
+        if adjusts or TRIGGERED_RATING * writes <= RECOUNTED_RATING * stored + NOT_WORTH_WEIGHING:
+            for step in steps:
+                self._run(step)
+        else:
+            with derived.without_triggers(self._connection, writes):
+                for step in steps + mirroring:
+                    self._run(step)
+        if fates["retimed"]:
+            self._run("retime_incoming")
+
+    def _run(self, step: str, **parameters: object) -> CursorResult[Any]:
+        return self._connection.exec_driver_sql(sql(f"batch/{step}"), parameters)
+
+    def _drop(self, name: str) -> None:
+        with derived.without_wiping(self._connection):
+            self._connection.exec_driver_sql(f"DROP TABLE temp.{name}")
+
+
+class Removal(Batch):
+    """All of one user's ratings, to be removed. Their terms need no sorting or summing."""
+
+    def __init__(self, connection: Connection, user_key: int) -> None:
+        super().__init__(connection)
+        self._run("add_user", user_key=user_key)
+
+    def _cost(self, found: derived.PairState) -> float:
+        return 2 * REMOVED_TERM * self._terms(found)
+
+    @contextmanager
+    def _changing_pairs(self) -> Iterator[None]:
+        ratings = select(incoming.c.item_key, incoming.c.rating)
+        rows = [row._asdict() for row in self._connection.execute(ratings)]
+        self._run("create_leaving")
+        self._connection.execute(_LEAVING.insert(), rows)
+        yield
+        for step in ("delete_lone_pairs", "subtract_leaving"):
+            self._connection.exec_driver_sql(sql(f"batch/{step}"), rows)
+        self._drop("leaving")
