@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -206,7 +207,7 @@ class Importer:
         connection = self._connection
         pairs, counts = PairTable(connection), np.bincount(users)
         size = Size(len(values), int(np.count_nonzero(np.bincount(items))), int(counts @ counts))
-        with pairs.joining(size, ratings=Triples(users, items, values)) as join:
+        with ExitStack() as joining:
             with (
                 definitions.suspended(connection, *derived.PAIR_TRIGGERS),
                 derived.without_triggers(connection, size.ratings),
@@ -219,6 +220,9 @@ class Importer:
                     rating=values,
                     rated_at=times,
                 )
+                # Started any sooner, the join would compete with that insert for Python's lock.
+                started = pairs.joining(size, ratings=Triples(users, items, values))
+                join = joining.enter_context(started)
                 connection.exec_driver_sql(sql("batch/fill_ratings"))
             packing.pack_ratings(connection, (users, items, values, times))
             pairs.store(join, progress)
