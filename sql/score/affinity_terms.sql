@@ -22,9 +22,10 @@ SELECT
                 max(sum_sq_diff - total((a.rating - b.rating) * (a.rating - b.rating)), 0) AS s,
                 raters - count(a.rating) AS of_source,
                 item.rating_count - count(b.rating) AS of_item
-            FROM crawlers
-            LEFT JOIN keyed_ratings AS a ON a.user_key = crawlers.user_key AND a.item_key = rated_key
-            LEFT JOIN keyed_ratings AS b ON b.user_key = crawlers.user_key AND b.item_key = paired.item_key
+            FROM user_keys AS crawler
+            LEFT JOIN keyed_ratings AS a ON a.user_key = crawler.user_key AND a.item_key = rated_key
+            LEFT JOIN keyed_ratings AS b ON b.user_key = crawler.user_key AND b.item_key = paired.item_key
+            WHERE crawler.user_key IN (SELECT user_key FROM crawlers) -- found once, not for each pair
         )
     ) END AS weight,
     liking
