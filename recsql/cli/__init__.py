@@ -6,7 +6,17 @@ import sys
 
 import click
 
-from recsql.cli import events, experiments, files, history, lists, models, production, upkeep
+from recsql.cli import (
+    events,
+    experiments,
+    files,
+    history,
+    lists,
+    models,
+    production,
+    tuning,
+    upkeep,
+)
 from recsql.cli.shared import Group, database_option
 
 
@@ -26,7 +36,7 @@ def cli() -> None:
 cli.add_section("Data in and out", (*files.COMMANDS, *events.COMMANDS))
 cli.add_section("Erasing and merging", history.COMMANDS)
 cli.add_section("Lists", lists.COMMANDS)
-cli.add_section("Models", (*models.COMMANDS, *experiments.COMMANDS))
+cli.add_section("Models", (*models.COMMANDS, *tuning.COMMANDS, *experiments.COMMANDS))
 cli.add_section("In production", production.COMMANDS)
 cli.add_section("The file", upkeep.COMMANDS)
 

@@ -1,49 +1,21 @@
-"""Commands that train, compare and choose models."""
+"""Commands that train and choose models."""
 
 from __future__ import annotations
 
 import shlex
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from recsql.algorithms import ALGORITHMS
 from recsql.cli.output import print_rows
-from recsql.cli.shared import count, format_option, options, with_recommender
+from recsql.cli.shared import count, format_option, with_recommender
 from recsql.cli.terminal import note, say
 from recsql.errors import InputError
 from recsql.rows import StoredModel
 
 if TYPE_CHECKING:
     from recsql import Recommender
-    from recsql.evaluation import Evaluation
-
-HEADLINES = ("rmse", "coverage", "ndcg", "precision", "recall", "catalog")
-LEADERS = 12  # trials shown in the table for people
-
-
-def _liked(text: str) -> str | float:
-    try:
-        return text if text == "any" else float(text)
-    except ValueError:
-        raise click.BadParameter(f'"{text}" is neither a rating nor "any".') from None
-
-
-measuring_options = options(
-    click.option("--cut", metavar="DATE", help="Hide everything from this time on."),
-    click.option("--by-time", is_flag=True, help="Hide the latest fifth, or the --holdout share."),
-    click.option("--leave-last", is_flag=True, help="Hide what each user did last."),
-    click.option("--repeats", is_flag=True, help="An item that a user had before can be a hit."),
-    click.option("--folds", type=int, help="Cross-validate on this many random parts."),
-    click.option("--holdout", type=float, metavar="SHARE", help="Hide this share of each user's."),
-    click.option("-k", default=10, show_default=True, help="The length of the lists measured."),
-    click.option(
-        "--liked", type=_liked, metavar="RATING|any", help="The least rating that is relevant."
-    ),
-    click.option("--seed", default=0, show_default=True),
-    click.option("--report", metavar="FILE.html", help="Also write a page with plots."),
-    format_option(),
-)
 
 
 @click.command()
@@ -151,108 +123,4 @@ def _default(recommender: Recommender) -> str:
     return f"The default model is {next(m.name for m in recommender.models() if m.default)}."
 
 
-@click.command()
-@click.argument("specs", metavar="[MODEL]...", nargs=-1)
-@click.option("--test", metavar="FILE", help="Train on the database and test on this file.")
-@click.option(
-    "--gain",
-    type=click.Choice(["binary", "rating"]),
-    default="binary",
-    help="What a relevant item is worth in DCG.",
-)
-@measuring_options
-@with_recommender
-def evaluate(recommender: Recommender, specs: tuple[str, ...], form: str, **given: Any) -> None:
-    """Measure models on hidden ratings, beside the baselines.
-
-    Given times, lists are judged on the future. The split that was used is printed.
-
-    \b
-    Example:
-      recsql evaluate item-knn:k=20 slope-one
-    """
-    found = recommender.evaluate(*specs, **given)
-    if form == "text":
-        print_rows(form, ("model", *HEADLINES, "fit"), map(_headlines, found))
-        first = found[0]
-        spread = f"Means of {first.folds} folds ± their standard deviation. " * (first.folds > 1)
-        liked = "every rating" if first.liked == "any" else f"{first.liked:g} and up"
-        note(f"{spread}Lists of {first.k}; relevant: {liked}. --format json has every metric.")
-    else:
-        rows = [evaluation.row() for evaluation in found]
-        print_rows(form, [*rows[0]], [[*row.values()] for row in rows], places=4)
-    note(f"Tested on {found[0].split}.")
-    if not found[0].users:
-        note("No test rating is relevant, so lists cannot be judged. Lower --liked.")
-    _note_report(given["report"])
-
-
-def _headlines(evaluation: Evaluation) -> list[str]:
-    cells = (
-        _with_spread(getattr(evaluation, key), evaluation.spread.get(key)) for key in HEADLINES
-    )
-    return [evaluation.model, *cells, f"{evaluation.fit_seconds:.2f} s"]
-
-
-def _with_spread(value: float | None, spread: float | None) -> str:
-    if value is None:
-        return "-"
-    return f"{value:.4f}" if spread is None else f"{value:.4f} ±{spread:.3f}"
-
-
-@click.command()
-@click.option(
-    "--for",
-    "goal",
-    type=click.Choice(["ranking", "rating"]),
-    default="ranking",
-    show_default=True,
-    help="Better lists (nDCG) or better predictions (RMSE).",
-)
-@click.option(
-    "--trials",
-    type=int,
-    help="Models to try, besides baselines and blends.  [default: by the size of the data]",
-)
-@click.option("--use", is_flag=True, help="Use the winner for that goal: lists, or predictions.")
-@measuring_options
-@with_recommender
-def tune(recommender: Recommender, form: str, **given: Any) -> None:
-    """Find the best model for your data; store it as "tuned".
-
-    \b
-    Example:
-      recsql tune --use
-    """
-    found = recommender.tune(**given)
-    columns = ("rank", found.leaderboard[0].metric, "seconds", "model", "error", "standard_error")
-    ranked = [*enumerate(found.leaderboard, 1)]
-    if form == "text":
-        shown = (
-            (at, _with_spread(t.value, t.standard_error), round(t.seconds, 2), t.spec)
-            for at, t in ranked
-            if t.value is not None and (at <= LEADERS or t.baseline)
-        )
-        print_rows(form, columns[:4], shown, places=2)
-        say("", f"To train the winner again: {found.command}")
-    else:
-        rows = ((at, t.value, t.seconds, t.spec, t.error, t.standard_error) for at, t in ranked)
-        print_rows(form, columns, rows, places=4)
-        note(f"To train the winner again: {found.command}")
-    note(f"Tested on {found.split}." + " After ± is the standard error." * (form == "text"))
-    if given["use"]:
-        step = "it now serves lists" if given["goal"] == "ranking" else "`predict` now uses it"
-    elif given["goal"] == "ranking":
-        step = f"to serve it, run: recsql use {found.name}"
-    else:
-        step = f"to predict by it, pass --model {found.name}"
-    note(f"The best of {count(len(ranked), 'trial')} is stored as {found.name}; {step}")
-    _note_report(given["report"])
-
-
-def _note_report(path: str | None) -> None:
-    if path:
-        note(f"The report is in {path}")
-
-
-COMMANDS = (train, refresh, models, use, drop, evaluate, tune)
+COMMANDS = (train, refresh, models, use, drop)
