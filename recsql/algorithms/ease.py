@@ -11,13 +11,13 @@ from recsql.core.dataset import Dataset
 from recsql.core.parallel import in_parallel, one_blas_thread
 from recsql.core.ratings import Floats, Indices, starts_of
 from recsql.core.shapes import ItemWeights
-from recsql.fitting.closeness import inverse_close_gram, places_of
 from recsql.fitting.grades import Grade, interest
 from recsql.fitting.matrix_inverse import blocks_of, inverse_gram
 from recsql.fitting.settings import Bounds, Count, Share
 from recsql.fitting.strongest import largest, most_rated
 from recsql.fitting.timely import Timely
 from recsql.fitting.vector_math import Singles
+from recsql.fitting.windowed_gram import history_positions, inverse_windowed_gram
 from recsql.messages.progress import Progress
 
 
@@ -56,8 +56,8 @@ class Ease(Timely):
         if self.window is None or ratings.times is None:
             rows_of, diagonal = self._inverse(x, progress)
         else:
-            places = ratings.matrix(places_of(ratings))[active][:, items]
-            inverse = inverse_close_gram(x, places, self.window, self.regularization, progress)
+            places = ratings.matrix(history_positions(ratings))[active][:, items]
+            inverse = inverse_windowed_gram(x, places, self.window, self.regularization, progress)
             rows_of, diagonal = inverse.__getitem__, inverse.diagonal()
 
         def strongest(rows: slice) -> tuple[Indices, Indices, Floats]:

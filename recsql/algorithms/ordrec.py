@@ -9,7 +9,7 @@ from recsql.core.parallel import kernel, one_blas_thread
 from recsql.core.ratings import Floats, Ratings
 from recsql.core.shapes import Factors, Ordinal
 from recsql.fitting.fold_in import FactorCount, rating_model
-from recsql.fitting.grades import level_means, levels_of, steps
+from recsql.fitting.grades import level_means, levels_of, step_grading
 from recsql.fitting.settings import Count, NonNegative, Positive
 from recsql.fitting.sgd import Cell, Penalties, Rows, descend, learn, score, sigmoid
 from recsql.fitting.vector_math import Singles, inlined
@@ -74,7 +74,7 @@ class Ordrec:
 
         descend(self, ratings, levels.astype(np.float64), train_cell, rng, progress)
         grades = _GRADE_RANGE * (2 * below - shares - 1)
-        model = rating_model(ratings, rows.learned(), steps(lows, grades))
+        model = rating_model(ratings, rows.learned(), step_grading(lows, grades))
         thresholds = scales.thresholds()
         typical = thresholds[model.trained].mean(axis=0)
         return replace(

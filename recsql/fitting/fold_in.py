@@ -62,7 +62,7 @@ def ranking_model(ratings: Ratings, learned: Learned, grading: Grading) -> Facto
 
 
 @one_blas_thread()
-def refolded(model: Factors, ratings: Ratings) -> Factors:
+def refit_fold_in(model: Factors, ratings: Ratings) -> Factors:
     """A ranking model whose fading or item factors have changed, with a fold-in to match."""
     return _diagonal(model, ratings, residuals(model, ratings, model.user_bias))
 

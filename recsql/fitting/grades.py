@@ -33,7 +33,7 @@ def level_means(values: Floats, levels: Indices) -> Floats:
     return np.bincount(levels, values) / np.bincount(levels)
 
 
-def steps(lows: Floats, grades: Floats) -> Grading:
+def step_grading(lows: Floats, grades: Floats) -> Grading:
     """The grading that gives one grade to each level."""
     return Grading(np.append(-np.inf, lows[1:]), grades, np.zeros(len(lows)))
 
@@ -62,7 +62,7 @@ def interest(ratings: Dataset, lowest: float) -> Grading:
     common = ranks[sizes >= _RARE_LEVEL * sizes.sum()]
     ends = common[[0, -1]]
     grades = np.interp(ranks, ends, [lowest, 1.0]) if len(common) > 1 else np.ones(len(lows))
-    return steps(lows, grades)
+    return step_grading(lows, grades)
 
 
 def standardized(values: Floats) -> tuple[Floats, float, float]:

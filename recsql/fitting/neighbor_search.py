@@ -13,7 +13,7 @@ from recsql.core.parallel import in_parallel, kernel, spans
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings, starts_of
 from recsql.core.score_rows import BLOCK, Rows, Sparse, barring, grouped, pick_best
 from recsql.errors import InputError
-from recsql.fitting.giant import Giant, add_giant, largest
+from recsql.fitting.dense_row import Giant, add_giant, largest
 from recsql.fitting.grades import safe_unit
 from recsql.messages.progress import Progress
 

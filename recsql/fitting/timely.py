@@ -11,7 +11,7 @@ from recsql.core.ratings import Floats
 from recsql.core.shapes import Factors, Fading, ItemWeights, Sequences, UserWeights
 from recsql.core.trend import DAY, HALF_LIFE, clock, lift
 from recsql.errors import InputError
-from recsql.fitting.fold_in import refolded
+from recsql.fitting.fold_in import refit_fold_in
 from recsql.fitting.settings import Bounds, Days
 from recsql.messages.progress import Progress, silent
 
@@ -58,7 +58,7 @@ class Timely(ABC):
         if self.trend:
             model = self._lifted(model, lift(ratings, self.trend_half_life) ** self.trend)
         if isinstance(model, Factors) and (fading or self.trend):
-            model = refolded(model, ratings)
+            model = refit_fold_in(model, ratings)
         return replace(model, repeats=self.repeats)
 
     def _lifted(self, model: Fitted, scale: Floats) -> Fitted:

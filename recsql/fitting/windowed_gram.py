@@ -13,7 +13,7 @@ from recsql.messages.progress import Progress
 _FAR = 0.15  # what a pair counts for outside the window
 
 
-def places_of(ratings: Ratings) -> Floats:
+def history_positions(ratings: Ratings) -> Floats:
     """Each rating's place, from 1, in its user's history. What has no time comes first.
 
     Ratings made at one instant share the mean of their places.
@@ -28,7 +28,7 @@ def places_of(ratings: Ratings) -> Floats:
     return places
 
 
-def inverse_close_gram(
+def inverse_windowed_gram(
     x: csr_array, places: csr_array, window: int, ridge: float, progress: Progress
 ) -> Singles:
     """The inverse of X'X + ridge * I, with each product in X'X weighted by its closeness.
