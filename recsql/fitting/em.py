@@ -1,4 +1,4 @@
-"""The E-step of models in which each rating comes from one of a few hidden classes."""
+"""Expectation-maximization for models where each rating comes from one of a few latent classes."""
 
 import numpy as np
 
@@ -9,11 +9,15 @@ from recsql.fitting.vector_math import Singles, add_scaled, dot
 
 
 def expected_counts(side: SparseRows, own: Singles, other: Singles) -> Singles:
-    """Each row's values, shared among the classes z by own[row, z] * other[column, z]."""
+    """The E-step: the expected count of each row (a user or an item) in each latent class.
+
+    Each of a row's values is divided among the classes z in proportion to
+    own[row, z] * other[column, z].
+    """
     counts = np.zeros_like(own)
 
     def count(span: slice) -> None:
-        _share(*side.entries(span), own[span], other, counts[span])
+        _add_responsibilities(*side.entries(span), own[span], other, counts[span])
         counts[span] *= own[span]
 
     list(in_parallel(count, side.spans))
@@ -21,16 +25,20 @@ def expected_counts(side: SparseRows, own: Singles, other: Singles) -> Singles:
 
 
 def normalized(counts: Singles, axis: int) -> Singles:
-    """Counts as probabilities. None is 0, which EM could never leave."""
+    """Counts as probabilities, smoothed a little because EM can never raise a probability of 0."""
     counts = counts + np.float32(1e-9)
     return counts / counts.sum(axis=axis, keepdims=True, dtype=np.float64).astype(np.float32)
 
 
 @kernel
-def _share(
+def _add_responsibilities(
     starts: Offsets, columns: Indices, values: Singles, own: Singles, other: Singles, out: Singles
 ) -> None:
     for row in range(len(own)):
         for n in range(starts[row], starts[row + 1]):
-            partner = other[columns[n]]
-            add_scaled(out[row], values[n] / (dot(own[row], partner) + np.float32(1e-30)), partner)
+            column_weights = other[columns[n]]
+            add_scaled(
+                out[row],
+                values[n] / (dot(own[row], column_weights) + np.float32(1e-30)),
+                column_weights,
+            )

@@ -1,14 +1,20 @@
-"""Turn trained factors into a model that also serves users who arrive later.
+"""Turns trained factors into a model that can fold in users who arrive after training.
 
-Plain SQL cannot solve a linear system, so a late user's ridge regression must be diagonal:
+A new user's factors p normally come from a ridge regression on the factors q of the items that
+they rated. The fold-in runs in plain SQL, which cannot solve a linear system, so it uses a
+diagonal approximation, in which each factor f is solved on its own:
 
     p[f] = sum(q[j, f] * x[j]) / (ridge[f] + n * spread[f])
 
-The factors are rotated, leaving every trained score as it was, until the users'
-factors are uncorrelated and so are those sums. Each factor's `ridge` and `spread` are then the
-ones that best give the trained users their own factors back. They so take on the regularization
-of whichever algorithm trained them: a regression on the whole row has a `spread` near 0, and one
-on the rated items alone a `spread` near the mean of q[j, f]².
+The sum is over the user's n items j, and x[j] is their graded rating, less the biases if the model
+predicts ratings. Two steps make the approximation good:
+
+1. The factors are rotated so that the users' factors are uncorrelated, and so are the sums above.
+   This changes no trained score.
+2. Each factor's `ridge` and `spread` are fitted so that the formula reproduces the trained users'
+   factors as closely as it can. They thereby imitate the algorithm that trained the model. If it
+   regresses on all items, rated or not, `spread` comes out near 0. If it regresses on the rated
+   items only, `spread` comes out near the mean of q[j, f]².
 """
 
 from dataclasses import dataclass, replace
@@ -27,14 +33,18 @@ from recsql.fitting.settings import Bounds
 
 FactorCount = Annotated[int, Bounds(1, 512)]
 
-# The candidates for ridge / spread, and for the damping of the user bias, counted in ratings.
+# The values that are tried for ridge / spread, and for the damping of the user bias. Both act like
+# a number of extra ratings that pull an estimate toward 0.
 _PRIOR_COUNTS = 2.0 ** np.arange(-2, 16, 0.5)
-_TYPICAL_COUNT = 20
+_TYPICAL_COUNT = 20  # stands in for ridge / spread while the rotation is chosen
 
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    """score(u, i) = mean + user_bias[u] + item_bias[i] + user_factors[u] . item_factors[i]"""
+    """The factors and biases that an algorithm trained, before the fold-in is fitted.
+
+    score(u, i) = mean + user_bias[u] + item_bias[i] + user_factors[u] . item_factors[i]
+    """
 
     user_factors: NDArray[np.floating]
     item_factors: NDArray[np.floating]
@@ -45,29 +55,29 @@ class Learned:
 
 def rating_model(ratings: Ratings, learned: Learned, grading: Grading | None = None) -> Factors:
     """A model that predicts ratings; `grading` maps a rating to the scale of the scores."""
-    model = _centered(_unrotated(ratings, learned, grading or Grading()), ratings)
-    left = model.grading(ratings.values) - model.mean - model.item_bias[ratings.items]
-    sums = np.bincount(ratings.users, left, ratings.n_users)
+    model = _centered(_as_factors(ratings, learned, grading or Grading()), ratings)
+    unexplained = model.grading(ratings.values) - model.mean - model.item_bias[ratings.items]
+    sums = np.bincount(ratings.users, unexplained, ratings.n_users)
     biases = sums / (ratings.user_counts + _PRIOR_COUNTS[:, None])
     best = np.argmin(((biases - model.user_bias) ** 2).sum(axis=1))
     model = replace(model, predicts_ratings=True, centered=True, damping=float(_PRIOR_COUNTS[best]))
-    return _diagonal(model, ratings, left - biases[best][ratings.users])
+    return _with_fold_in(model, ratings, unexplained - biases[best][ratings.users])
 
 
 def ranking_model(ratings: Ratings, learned: Learned, grading: Grading) -> Factors:
-    """A model that only ranks, and leaves out the items that it never saw rated."""
-    model = _unrotated(ratings, learned, grading)
+    """A model that only ranks. Items with no rating in training get no score (a NaN bias)."""
+    model = _as_factors(ratings, learned, grading)
     model = replace(model, item_bias=np.where(ratings.item_counts > 0, model.item_bias, np.nan))
-    return _diagonal(model, ratings, grading(ratings.values))
+    return _with_fold_in(model, ratings, grading(ratings.values))
 
 
 @one_blas_thread()
 def refit_fold_in(model: Factors, ratings: Ratings) -> Factors:
-    """A ranking model whose fading or item factors have changed, with a fold-in to match."""
-    return _diagonal(model, ratings, residuals(model, ratings, model.user_bias))
+    """Fit a ranking model's fold-in again, after its time decay or item factors have changed."""
+    return _with_fold_in(model, ratings, residuals(model, ratings, model.user_bias))
 
 
-def _unrotated(ratings: Ratings, learned: Learned, grading: Grading) -> Factors:
+def _as_factors(ratings: Ratings, learned: Learned, grading: Grading) -> Factors:
     trained = ratings.user_counts > 0
     users = learned.user_factors.astype(np.float64) * trained[:, None]
     items = learned.item_factors.astype(np.float64)
@@ -89,9 +99,10 @@ def _unrotated(ratings: Ratings, learned: Learned, grading: Grading) -> Factors:
 
 
 def _centered(model: Factors, ratings: Ratings) -> Factors:
-    """The same scores, with what all users or all items share moved into the biases.
+    """An equivalent model in which the user factors and the item factors each have a mean of 0.
 
-    The base alone is then the prediction for the average user, as a newcomer's should be.
+    The means move into the biases, so no score changes. `mean + item_bias` is then the prediction
+    for the average user, which is what a user with no ratings should get.
     """
     trained = model.trained
     mean_user = model.user_factors[trained].mean(axis=0)
@@ -109,31 +120,40 @@ def _centered(model: Factors, ratings: Ratings) -> Factors:
     )
 
 
-def _diagonal(model: Factors, ratings: Ratings, x: Floats) -> Factors:
-    """Rotate the factors and fit the fold-in. Directions that no user has are dropped."""
+def _with_fold_in(model: Factors, ratings: Ratings, x: Floats) -> Factors:
+    """Rotate the factors, and fit `ridge` and `spread`. `x` has a value for each rating.
+
+    Directions in which all users' factors are 0 are dropped, so there may be fewer factors after.
+    """
     users, counts = model.user_factors, ratings.user_counts
     variances, axes = np.linalg.eigh(users.T @ users / model.trained.sum())
     varied = variances > max(1e-30, 1e-12 * variances.max(initial=0))
     axes, deviations = axes[:, varied], np.sqrt(variances[varied])
     items = model.item_factors @ (axes * deviations)
     sums = ratings.matrix(x) @ items
-    unit = max(safe_unit(sums), 1.0)  # tiny sums are left to the floors in `_denominators`
+    # Huge sums are scaled down to avoid overflow. `_fit_denominators` copes with tiny ones.
+    unit = max(safe_unit(sums), 1.0)
     sums /= unit
     means = sums / (counts + _TYPICAL_COUNT)[:, None]
     rotation = np.linalg.eigh(means.T @ means).eigenvectors[:, ::-1]
     users = users @ (axes / deviations @ rotation)
-    ridge, spread = np.multiply(_denominators(sums @ rotation, users, counts), unit)
+    ridge, spread = np.multiply(_fit_denominators(sums @ rotation, users, counts), unit)
     return replace(
         model, user_factors=users, item_factors=items @ rotation, ridge=ridge, spread=spread
     )
 
 
-def _denominators(sums: Floats, users: Floats, counts: Offsets) -> tuple[Floats, Floats]:
-    """For each factor, least squares of the users' factor on sum / (n + prior), over priors."""
+def _fit_denominators(sums: Floats, users: Floats, counts: Offsets) -> tuple[Floats, Floats]:
+    """Each factor's `ridge` and `spread`.
+
+    For each prior in `_PRIOR_COUNTS`, the users' factor is regressed on sum / (n + prior), and the
+    prior with the least squared error is kept. Then spread = 1 / slope, and ridge = prior * spread.
+    """
     shrinks = 1 / (counts + _PRIOR_COUNTS[:, None])
-    # The floors silence a factor that the sums say nothing about, and keep denominators positive.
-    agreement = np.maximum(shrinks @ (sums * users), 1e-30)
-    size = np.maximum(shrinks**2 @ sums**2, 1e-24)
-    best = np.argmax(agreement**2 / size, axis=0)
-    spread = (size / agreement)[best, np.arange(len(best))]
+    # The minimums keep the denominators positive. If the sums do not predict a factor, they give it
+    # a huge denominator, so that it folds in as about 0.
+    cross_products = np.maximum(shrinks @ (sums * users), 1e-30)
+    squares = np.maximum(shrinks**2 @ sums**2, 1e-24)
+    best = np.argmax(cross_products**2 / squares, axis=0)
+    spread = (squares / cross_products)[best, np.arange(len(best))]
     return _PRIOR_COUNTS[best] * spread, spread

@@ -1,13 +1,16 @@
-"""The Gibbs sampler of `bayes-mf`. Users and items are treated alike: a row is either.
+"""The Gibbs sampler of `bayes-mf`.
 
-    rating ~ Normal(own bias + other bias + own factors . other factors, 1 / precision)
-    precision = own precision * other precision, each from a Gamma prior
-    row[f] ~ Normal(expected[f], 1 / tightness[f])
-    expected[f] = center[f] + trend[f] * log(1 + n) + sum(effects[j, f]) / sqrt(n)
-    effects[j, f] ~ Normal(0, 1 / effect_tightness[f])
+Users and items have the same model, so a "row" is the parameters of one user or one item, and its
+"partners" are that user's items or that item's raters. For a row with n partners j:
 
-The sum is over the row's n partners j: a user's items, or an item's raters. Every value is drawn
-in turn given all the others, as in libFM (Rendle, 2012), so no matrix is ever inverted.
+    rating ~ Normal(own bias + partner's bias + own factors . partner's factors, 1 / precision)
+    precision = own precision * partner's precision, each with a Gamma prior
+    row[f] ~ Normal(prior_mean[f], 1 / prior_precision[f])
+    prior_mean[f] = intercept[f] + slope[f] * log(1 + n) + sum(effects[j, f]) / sqrt(n)
+    effects[j, f] ~ Normal(0, 1 / effect_precision[f])
+
+The effects are implicit feedback, as in SVD++: what merely having partner j says about a row. Each
+scalar is drawn in turn given all the others, as in libFM (Rendle, 2012), so no matrix is inverted.
 """
 
 import numpy as np
@@ -17,9 +20,10 @@ from recsql.core.ratings import Indices, Mask, Offsets
 from recsql.fitting.sparse_rows import SparseRows
 from recsql.fitting.vector_math import Singles, add_scaled, dot
 
-BIAS = -1  # a row is its factors, then its bias
-_NOISE_PRIOR = 25  # ratings' worth of belief that a row is as noisy as the others
-_PRIOR_SQUARES = 0.3  # keeps a tightness finite when there are few rows
+BIAS = -1  # the column of the bias, which follows the factors in each row
+# The strength, in ratings, of the prior that a row's noise variance is the typical one.
+_NOISE_PRIOR = 25
+_PRIOR_SQUARES = 0.3  # added to sums of squares, so that few rows cannot give infinite precision
 
 
 class Chain:
@@ -36,27 +40,27 @@ class Chain:
         self.side, self.partners, self.implicit, self.rng = side, partners, implicit, rng
         self.counts = np.diff(side.starts)
         self.rated = self.counts > 0
-        self.shares = (1 / np.sqrt(np.maximum(self.counts, 1))).astype(np.float32)
+        self.effect_scales = (1 / np.sqrt(np.maximum(self.counts, 1))).astype(np.float32)
         activity = np.log1p(self.counts) - np.log1p(self.counts[self.rated]).mean()
         self.features = np.array([np.ones(len(activity)), activity], np.float32)
         width = factors + 1
         self.rows = 0.1 * self._normal((len(self.counts), width))
-        self.expected = np.zeros_like(self.rows)
-        self.coefficients = np.zeros((2, width), np.float32)  # the center and the trend
-        self.tightness = np.full(width, 10, np.float32)
+        self.prior_mean = np.zeros_like(self.rows)
+        self.coefficients = np.zeros((2, width), np.float32)  # the intercept and the slope
+        self.prior_precision = np.full(width, 10, np.float32)
         self.effects = np.zeros((len(partners.starts) - 1, width), np.float32)
-        self.effect_tightness = np.full(width, 100, np.float32)
+        self.effect_precision = np.full(width, 100, np.float32)
         self.precisions = np.ones(len(self.counts), np.float32)
         self.typical_variance = 1.0
-        self._draw_noise()
+        self._draw_random_numbers()
 
     def sample_rows(self, other: "Chain") -> None:
-        """Draw every row, and how noisy its ratings are."""
+        """Draw every row and its noise precision, given the current sample of the other side."""
         errors, weights = np.empty(len(self.rows), np.float32), np.sqrt(other.precisions)
 
         def sample(span: slice) -> None:
             work = np.empty((self.rows.shape[1] + 1, self.counts[span].max()), np.float32)
-            prior = self.expected[span], self.tightness, self.precisions[span]
+            prior = self.prior_mean[span], self.prior_precision, self.precisions[span]
             own = self.rows[span], self.noise[span], errors[span]
             _sample_rows(*self.side.entries(span), other.rows, weights, *prior, *own, work)
 
@@ -65,44 +69,54 @@ class Chain:
         self.precisions = (self.chi_squares / errors).astype(np.float32)
 
     def sample_priors(self) -> None:
-        """Draw what the rows have in common."""
+        """Draw the hyperparameters that all the rows share."""
         precisions = self.precisions[self.rated]
         drawn = self.rng.chisquare(1 + _NOISE_PRIOR * len(precisions))
-        # The floor matters when ratings are all alike: their precision would grow without end.
+        # Without the minimum, the precision would grow without limit if all ratings were equal.
         self.typical_variance = max(drawn / (1 + _NOISE_PRIOR * float(precisions.sum())), 1e-3)
-        gaps = self.rows - self.expected
+        deviations = self.rows - self.prior_mean
         if self.implicit:
-            self._sample_effects(gaps)
-        self._sample_coefficients(gaps)
-        self.tightness = self._tightness(gaps, self.rated)
-        self.expected = self.rows - gaps
-        self.expected[~self.rated] = self.features[:, ~self.rated].T @ self.coefficients
-        self._draw_noise()
+            self._sample_effects(deviations)
+        self._sample_coefficients(deviations)
+        self.prior_precision = self._draw_precision(deviations, self.rated)
+        self.prior_mean = self.rows - deviations
+        self.prior_mean[~self.rated] = self.features[:, ~self.rated].T @ self.coefficients
+        self._draw_random_numbers()
 
-    def _sample_effects(self, gaps: Singles) -> None:
+    def _sample_effects(self, deviations: Singles) -> None:
         starts, columns = self.partners.starts, self.partners.columns
-        prior = self.tightness, self.effect_tightness
-        noise, work = self._normal(self.effects.shape), np.empty_like(self.tightness)
-        _sample_effects(starts, columns, self.shares, *prior, gaps, self.effects, noise, work)
-        self.effect_tightness = self._tightness(self.effects, np.diff(starts) > 0)
+        prior = self.prior_precision, self.effect_precision
+        noise, work = self._normal(self.effects.shape), np.empty_like(self.prior_precision)
+        _sample_effects(
+            starts, columns, self.effect_scales, *prior, deviations, self.effects, noise, work
+        )
+        self.effect_precision = self._draw_precision(self.effects, np.diff(starts) > 0)
 
-    def _sample_coefficients(self, gaps: Singles) -> None:
-        """The two features are orthogonal over the rated rows, so both can be drawn at once."""
+    def _sample_coefficients(self, deviations: Singles) -> None:
+        """Draw the intercept and the slope, and update `deviations` to match.
+
+        Their two features are orthogonal over the rated rows, so both can be drawn at once.
+        """
         features = self.features * self.rated
-        sizes = (features**2).sum(axis=1, keepdims=True)
-        drawn = (features @ gaps + sizes * self.coefficients) / (sizes + 1)
-        drawn += self._normal(drawn.shape) / np.sqrt(self.tightness * (sizes + 1))
-        gaps -= features.T @ (drawn - self.coefficients)
+        sums_of_squares = (features**2).sum(axis=1, keepdims=True)
+        drawn = (features @ deviations + sums_of_squares * self.coefficients) / (
+            sums_of_squares + 1
+        )
+        drawn += self._normal(drawn.shape) / np.sqrt(self.prior_precision * (sums_of_squares + 1))
+        deviations -= features.T @ (drawn - self.coefficients)
         self.coefficients = drawn
 
-    def _tightness(self, gaps: Singles, counted: Mask) -> Singles:
-        squares = _PRIOR_SQUARES + counted.astype(np.float32) @ gaps**2
+    def _draw_precision(self, deviations: Singles, counted: Mask) -> Singles:
+        squares = _PRIOR_SQUARES + counted.astype(np.float32) @ deviations**2
         return (self.rng.chisquare(1 + counted.sum(), len(squares)) / squares).astype(np.float32)
 
-    def _draw_noise(self) -> None:
-        """The next rows' random numbers, drawn with the priors, when both sides work at once."""
+    def _draw_random_numbers(self) -> None:
+        """Draw the random numbers that the next `sample_rows` will use.
+
+        This is part of `sample_priors` because that runs for users and items in parallel.
+        """
         self.noise = self._normal(self.rows.shape)
-        self.noise[~self.rated] = 0  # such a row affects no other, so its mean will do
+        self.noise[~self.rated] = 0  # a row with no ratings affects no other, so it takes its mean
         self.chi_squares = self.rng.chisquare(_NOISE_PRIOR + self.counts)
 
     def _normal(self, shape: tuple[int, ...]) -> Singles:
@@ -116,8 +130,8 @@ def _sample_rows(
     values: Singles,
     other: Singles,
     weights: Singles,
-    expected: Singles,
-    tightness: Singles,
+    prior_mean: Singles,
+    prior_precision: Singles,
     precisions: Singles,
     rows: Singles,
     noise: Singles,
@@ -128,7 +142,8 @@ def _sample_rows(
     width = rows.shape[1]
     for r in range(len(rows)):
         row, first, count = rows[r], starts[r], starts[r + 1] - starts[r]
-        # A line of `work` for each value of the row, holding what multiplies it in each rating.
+        # `work` is this row's weighted regression, with a column for each rating. work[f] holds
+        # the coefficients of row[f], and work[width] holds the targets, which become residuals.
         for n in range(count):
             partner, weight = other[columns[first + n]], weights[columns[first + n]]
             for f in range(width - 1):
@@ -139,13 +154,13 @@ def _sample_rows(
         for f in range(width):
             add_scaled(residuals, -row[f], work[f, :count])
         for f in range(width):
-            line = work[f, :count]
-            size = dot(line, line)
-            precision = tightness[f] + precisions[r] * size
-            pull = precisions[r] * (dot(line, residuals) + size * row[f])
-            mean = (tightness[f] * expected[r, f] + pull) / precision
+            feature = work[f, :count]
+            sum_of_squares = dot(feature, feature)
+            precision = prior_precision[f] + precisions[r] * sum_of_squares
+            evidence = precisions[r] * (dot(feature, residuals) + sum_of_squares * row[f])
+            mean = (prior_precision[f] * prior_mean[r, f] + evidence) / precision
             drawn = mean + noise[r, f] / np.sqrt(precision)
-            add_scaled(residuals, row[f] - drawn, line)
+            add_scaled(residuals, row[f] - drawn, feature)
             row[f] = drawn
         errors[r] = dot(residuals, residuals)
 
@@ -154,26 +169,26 @@ def _sample_rows(
 def _sample_effects(
     starts: Offsets,
     columns: Indices,
-    shares: Singles,
-    tightness: Singles,
-    effect_tightness: Singles,
-    gaps: Singles,
+    effect_scales: Singles,
+    prior_precision: Singles,
+    effect_precision: Singles,
+    deviations: Singles,
     effects: Singles,
     noise: Singles,
     work: Singles,
 ) -> None:
-    """Redraw `effects`, keeping `gaps` equal to the rows less their expected values."""
+    """Redraw `effects`, keeping `deviations` equal to the rows minus their prior means."""
     for j in range(len(effects)):
-        size = np.float32(0)
+        sum_of_squares = np.float32(0)
         for f in range(len(work)):
             work[f] = 0
         for n in range(starts[j], starts[j + 1]):
-            add_scaled(work, shares[columns[n]], gaps[columns[n]])
-            size += shares[columns[n]] * shares[columns[n]]
+            add_scaled(work, effect_scales[columns[n]], deviations[columns[n]])
+            sum_of_squares += effect_scales[columns[n]] * effect_scales[columns[n]]
         for f in range(len(work)):
-            precision = effect_tightness[f] + tightness[f] * size
-            mean = tightness[f] * (work[f] + size * effects[j, f]) / precision
+            precision = effect_precision[f] + prior_precision[f] * sum_of_squares
+            mean = prior_precision[f] * (work[f] + sum_of_squares * effects[j, f]) / precision
             drawn = mean + noise[j, f] / np.sqrt(precision)
             work[f], effects[j, f] = drawn - effects[j, f], drawn
         for n in range(starts[j], starts[j + 1]):
-            add_scaled(gaps[columns[n]], -shares[columns[n]], work)
+            add_scaled(deviations[columns[n]], -effect_scales[columns[n]], work)

@@ -1,4 +1,8 @@
-"""Ratings on any scale, turned into the grades and levels that models train on."""
+"""Converts ratings on any scale into the values that models train on.
+
+A "level" is a bucket of ratings, such as all the 4-star ones. A "grade" is the number between -1
+and 1 that a ranking model uses in place of a rating, where 1 is the strongest interest.
+"""
 
 from typing import Annotated
 
@@ -11,16 +15,17 @@ from recsql.fitting.settings import Bounds
 
 Grade = Annotated[float, Bounds(-1, 1)]
 
-_GRADES = 20
-_RARE_LEVEL = 0.001  # of all the ratings
-_OUTLIER = 6.0  # standard deviations
+_MAX_LEVELS = 20
+_RARE_LEVEL = 0.001  # a level is rare if it has less than this share of the ratings
+_MAX_Z_SCORE = 6.0  # ratings are clipped at this many standard deviations from the mean
 _SAFE_EXPONENT = 100
 
 
 def levels_of(values: Floats, most: int) -> tuple[Floats, Indices]:
-    """The lowest rating of each of up to `most` levels, and the level of each rating.
+    """Bucket the ratings into up to `most` levels.
 
-    Each distinct rating is a level if there are few; otherwise levels are about equally full.
+    Returns the lowest rating in each level, and the level of each rating. If there are few distinct
+    ratings, each is a level. Otherwise the levels are quantiles of about equal size.
     """
     lows = np.unique(values)
     if len(lows) > most:
@@ -29,17 +34,21 @@ def levels_of(values: Floats, most: int) -> tuple[Floats, Indices]:
 
 
 def level_means(values: Floats, levels: Indices) -> Floats:
-    """The rating that stands for each level."""
+    """The mean rating in each level."""
     return np.bincount(levels, values) / np.bincount(levels)
 
 
 def step_grading(lows: Floats, grades: Floats) -> Grading:
-    """The grading that gives one grade to each level."""
+    """A step function: ratings from `lows[i]` up to the next level get `grades[i]`."""
     return Grading(np.append(-np.inf, lows[1:]), grades, np.zeros(len(lows)))
 
 
 def are_counts(ratings: Dataset) -> bool:
-    """Whether these are totals, or look like plays: never negative, and mostly far from the top."""
+    """Whether the ratings are counts of activity, as opposed to stars.
+
+    They are if they are totals of events, or if they look like play counts: none is negative, the
+    largest is over 10, and the median is in the lowest tenth of the range.
+    """
     if ratings.totalled:
         return True
     values = ratings.values
@@ -48,17 +57,19 @@ def are_counts(ratings: Dataset) -> bool:
 
 
 def interest(ratings: Dataset, lowest: float) -> Grading:
-    """Grades from `lowest` up to 1 that follow a rating's rank among all the ratings.
+    """Maps each rating to a grade from `lowest` to 1, by its rank among all the ratings.
 
-    Ranks make stars, thumbs and signed scales alike. The smallest count still shows interest, so
-    counts start halfway from `lowest` to 1. Where all ratings are equal, each is a like.
+    Using ranks lets the same settings suit stars, thumbs and signed scales. For counts, grades
+    start halfway between `lowest` and 1, because even one play shows interest. If all the ratings
+    are equal, they are likes, and get a grade of 1.
     """
-    lows, levels = levels_of(ratings.values, _GRADES)
+    lows, levels = levels_of(ratings.values, _MAX_LEVELS)
     sizes = np.bincount(levels)
     ranks = np.cumsum(sizes) - sizes / 2
     if are_counts(ratings):
         lowest = (lowest + 1) / 2
-    # The ends are common levels, or one view among a shop's purchases would shift every grade.
+    # Rare levels do not set the ends of the scale. Otherwise a single view in a log of purchases
+    # would take the lowest grade, and shift all the others.
     common = ranks[sizes >= _RARE_LEVEL * sizes.sum()]
     ends = common[[0, -1]]
     grades = np.interp(ranks, ends, [lowest, 1.0]) if len(common) > 1 else np.ones(len(lows))
@@ -66,21 +77,22 @@ def interest(ratings: Dataset, lowest: float) -> Grading:
 
 
 def standardized(values: Floats) -> tuple[Floats, float, float]:
-    """(values - mean) / unit, with that mean and unit, so that one setting suits every scale.
+    """Returns the z-scores (values - mean) / unit, the mean and the unit.
 
-    The unit is the standard deviation, or 1 if there is none. Outliers are cut back, so that one
-    huge play count cannot throw training off.
+    Training on z-scores lets the same settings suit every rating scale. The unit is the standard
+    deviation, or 1 if all values are equal. Outliers are clipped, so that one huge play count
+    cannot make training diverge.
     """
     mean, unit = float(values.mean()), float(values.std())
     if unit == 0 or np.ptp(values) == 0:
         unit = 1.0
-    return np.clip((values - mean) / unit, -_OUTLIER, _OUTLIER), mean, unit
+    return np.clip((values - mean) / unit, -_MAX_Z_SCORE, _MAX_Z_SCORE), mean, unit
 
 
 def safe_unit(values: Floats) -> float:
-    """What to divide by so that the fourth power of the largest value is neither infinite nor 0.
+    """A divisor that keeps the fourth power of the largest value from overflowing or underflowing.
 
-    It is 1 for all but extreme values, and always a power of two, which divides without rounding.
+    It is 1 unless the values are extreme. It is a power of two, so dividing adds no rounding error.
     """
     exponent = np.frexp(np.abs(values).max(initial=0))[1]
     return 2.0 ** int(exponent - np.clip(exponent, -_SAFE_EXPONENT, _SAFE_EXPONENT))

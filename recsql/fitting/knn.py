@@ -18,11 +18,11 @@ from recsql.messages.progress import Progress
 Mode = Literal["auto", "rating", "ranking"]
 Similarity = Literal["cosine", "adjusted-cosine", "pearson", "msd", "jaccard"]
 
-_LOWEST_GRADE = 0.1  # even a poor rating shows what kind of item the user picks
+_LOWEST_GRADE = 0.1  # above 0, as even a poor rating shows what kind of item the user picks
 
 
 def are_opinions(ratings: Dataset) -> bool:
-    """Whether ratings can say "bad" as well as "good", as likes and play counts cannot."""
+    """Whether the ratings are explicit feedback that can express dislike, unlike likes or plays."""
     return bool(np.ptp(ratings.values) > 0) and not are_counts(ratings)
 
 
@@ -36,12 +36,13 @@ def similar(
     progress: Progress,
     opposite: bool = False,
 ) -> Neighbors:
-    """The k most similar to each item or user, or with `opposite` the least similar."""
+    """The k most similar neighbors of each item or user, or with `opposite` the least similar."""
     if similarity == "adjusted-cosine":
-        # Items are compared about each user's mean, and users about each item's.
-        across = ratings.users if side == "items" else ratings.items
-        means = damped_means(across, values, int(across.max()) + 1)[across]
-        # A cosine would blow the rounding error of a mean up into a similarity.
+        # Subtract each user's mean when comparing items, and each item's when comparing users.
+        groups = ratings.users if side == "items" else ratings.items
+        means = damped_means(groups, values, int(groups.max()) + 1)[groups]
+        # A value equal to its mean must become exactly 0. A cosine ignores scale, so it would turn
+        # mere rounding error into a large similarity.
         values = np.where(np.isclose(values, means, rtol=1e-12, atol=0), 0.0, values - means)
         similarity = "cosine"
     return nearest(
@@ -54,32 +55,39 @@ class Knn(Timely):
     """The settings and the training of `item-knn` and `user-knn`."""
 
     k: Count = 60
-    mode: Mode = "auto"  # ranks where there is no rating to predict, or time is to count
-    similarity: Similarity | None = None  # cosine for ranking; for rating, the algorithm's own
-    shrinkage: NonNegative = 25.0  # a similarity that rests on this many ratings is about halved
-    base_weight: NonNegative = 0.3  # keeps one weak neighbor from making a top score
+    # "auto" is ranking for implicit feedback or with `half_life` or `trend`, and otherwise rating.
+    mode: Mode = "auto"
+    # None is cosine in ranking mode, and the algorithm's own default in rating mode.
+    similarity: Similarity | None = None
+    shrinkage: NonNegative = 25.0  # a similarity based on this many shared ratings is about halved
+    # The weight of the baseline beside the neighbors, so one weak neighbor cannot give a top score.
+    base_weight: NonNegative = 0.3
 
     def weights(
         self,
         ratings: Dataset,
         recency: Floats,
         side: Side,
-        usual: Similarity,
+        default_similarity: Similarity,
         base: Biased,
         progress: Progress,
     ) -> dict[str, Any]:
-        """The fields of the model. For rating, neighbors found by `usual` correct the `base`."""
+        """Find the neighbors, and return the keyword arguments that construct the model.
+
+        In rating mode, the model predicts the baseline `base` plus a weighted mean of the
+        neighbors' residuals, and the similarity defaults to `default_similarity`.
+        """
         values = ratings.values
         fields: dict[str, Any]
-        for_lists = self.half_life or self.trend or not are_opinions(ratings)
-        if self.mode == "ranking" or (self.mode == "auto" and for_lists):
+        prefers_ranking = self.half_life or self.trend or not are_opinions(ratings)
+        if self.mode == "ranking" or (self.mode == "auto" and prefers_ranking):
             grading = interest(ratings, _LOWEST_GRADE)
-            values, usual = grading(values) * recency, "cosine"
+            values, default_similarity = grading(values) * recency, "cosine"
             fields = {"item_bias": np.zeros(ratings.n_items), "grading": grading}
             fields |= {"predicts_ratings": False}
         else:
             fields = {"item_bias": base.item_bias, "mean": base.mean, "damping": base.damping}
             fields |= {"centered": True, "shrink": self.base_weight, "predicts_ratings": True}
-        similarity = self.similarity or usual
+        similarity = self.similarity or default_similarity
         found = similar(ratings, values, side, similarity, self.k, self.shrinkage, progress)
         return fields | found.matrix()

@@ -1,7 +1,4 @@
-"""Inverts a large symmetric positive definite matrix in place, on all cores.
-
-LAPACK's threads round differently as their number changes. Fixed blocks do not.
-"""
+"""Inverts a large symmetric positive definite matrix in place, on all cores."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +14,7 @@ _BLOCK = 384
 
 
 def blocks_of(size: int) -> list[slice]:
+    """Cut `range(size)` into blocks. Their size does not depend on the number of threads."""
     return [slice(start, min(start + _BLOCK, size)) for start in range(0, size, _BLOCK)]
 
 
@@ -34,7 +32,10 @@ def inverse_gram(
 def ridge_inverse(
     size: int, fill: Callable[[slice, Singles], None], ridge: float, progress: Progress
 ) -> Singles:
-    """The inverse of G + ridge * I, where `fill` writes some rows of G over zeros."""
+    """The inverse of G + ridge * I, for a Gram matrix G of `size` rows.
+
+    `fill(rows, out)` must write those rows of G into `out`, which starts as zeros.
+    """
     gram, blocks = np.zeros((size, size), np.float32), blocks_of(size)
     filled = in_parallel(lambda block: fill(block, gram[block]), blocks)
     for block, _ in zip(blocks, filled, strict=True):
@@ -45,10 +46,14 @@ def ridge_inverse(
 
 
 def invert(matrix: Singles, progress: Progress) -> None:
-    """Gauss-Jordan by blocks, as the sweep operator, which keeps the matrix symmetric.
+    """Invert in place by blocked Gauss-Jordan elimination, in the form of the sweep operator.
 
-    Only the blocks on and below the diagonal are kept current until the end, which halves the work.
+    Sweeping keeps the matrix symmetric, so only the blocks on and below the diagonal are updated,
+    which halves the work. It leaves the negated inverse; the last loop negates and mirrors that.
     """
+    # LAPACK's spotrf and spotri do the same job, but on several threads their rounding depends on
+    # the number of threads, and a model must be the same on any number of cores. On one thread they
+    # take 1.4 to 1.6 times as long as this does on two cores (4.3 s against 2.7 s for 7,000 rows).
     blocks = blocks_of(len(matrix))
 
     def eliminate(panel: Singles, inverse: Singles, pivot: slice, rows: slice) -> None:
@@ -57,12 +62,12 @@ def invert(matrix: Singles, progress: Progress) -> None:
         if rows.start > pivot.start:
             matrix[rows, pivot] = scaled
         else:
-            beside[:, rows] = scaled.T
+            pivot_rows[:, rows] = scaled.T
 
     for pivot in blocks:
         panel = np.vstack([matrix[pivot, : pivot.start].T, matrix[pivot.start :, pivot]])
         inverse = np.linalg.inv(panel[pivot].astype(np.float64)).astype(np.float32)
-        beside = matrix[pivot]
+        pivot_rows = matrix[pivot]
         others = [rows for rows in reversed(blocks) if rows != pivot]
         list(in_parallel(partial(eliminate, panel, inverse, pivot), others))
         matrix[pivot, pivot] = -inverse

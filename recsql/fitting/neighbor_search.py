@@ -1,7 +1,13 @@
-"""Finds each item's or user's nearest neighbors, a block at a time.
+"""Finds the k nearest neighbors of every item, or of every user.
 
-The work is one term for every two ratings that share a user (or an item), and the memory is one
-block of candidates for each thread.
+The same code serves both searches, so it uses neutral words:
+
+- An "owner" is what gets a list of neighbors: an item in the search for similar items.
+- A "link" is what two owners can have in common: there, a user who rated both.
+- A "term" is the contribution of one link to the similarity of two owners.
+
+The time is proportional to the number of terms. Owners are searched in blocks, and each thread
+holds the candidates of one block in memory.
 """
 
 from typing import Any, Literal, NamedTuple
@@ -13,7 +19,7 @@ from recsql.core.parallel import in_parallel, kernel, spans
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings, starts_of
 from recsql.core.score_rows import BLOCK, Rows, Sparse, barring, grouped, pick_best
 from recsql.errors import InputError
-from recsql.fitting.dense_row import Giant, add_giant, largest
+from recsql.fitting.dense_row import DenseRow, add_dense_row, find_dense_row
 from recsql.fitting.grades import safe_unit
 from recsql.messages.progress import Progress
 
@@ -23,23 +29,23 @@ Measure = Literal["cosine", "pearson", "msd", "jaccard", "count"]
 _COSINE, _PEARSON, _MSD, _JACCARD, _COUNT = range(5)
 _CODES = {"cosine": _COSINE, "pearson": _PEARSON, "msd": _MSD, "jaccard": _JACCARD, "count": _COUNT}
 
-# The search is exact up to this many terms: the larger of a fixed sum and a sum for each rating.
+# The search is exact up to max(_TERMS, _TERMS_A_RATING * number of ratings) terms.
 _TERMS, _TERMS_A_RATING = 5e9, 4e3
-_MOST_WEIGHTS = 100_000_000
+_MOST_WEIGHTS = 100_000_000  # the limit on neighbors kept, over all owners
 
 
 class Neighbors(NamedTuple):
-    """An entry for each neighbor of each of `size` owners."""
+    """The result of a search: parallel arrays with an entry for each (owner, neighbor)."""
 
-    size: int
+    size: int  # the number of owners
 
     owners: Indices
     neighbors: Indices
-    strengths: Floats  # all positive
-    gaps: Floats  # for `count`: the mean of the owner's value less the neighbor's
+    strengths: Floats  # the similarities after shrinkage, which are all positive
+    gaps: Floats  # for the measure `count`: the mean of (owner's value - neighbor's value)
 
     def sorted(self) -> "Neighbors":
-        """The entries by owner and then by neighbor, as a weights matrix holds them."""
+        """The entries sorted by owner and then by neighbor, which is the order of a CSR matrix."""
         order = np.argsort(self.owners.astype(np.int64) * self.size + self.neighbors)
         columns: list[Any] = [column[order] for column in self[1:]]
         return Neighbors(self.size, *columns)
@@ -61,45 +67,48 @@ def nearest(
     shrinkage: float = 0.0,
     opposite: bool = False,
 ) -> Neighbors:
-    """The k others that are most like each item or user, by the `values` of the ratings.
+    """The k nearest neighbors of each item or user. `values` has a number for each rating.
 
-    A similarity that rests on n shared ratings is shrunk by n / (n + shrinkage), or, for Pearson's
-    r, by (n - 1) / (n - 1 + shrinkage). With `opposite`, its sign is turned. Only positive results
-    count, and ties go to more shared ratings. On very large data only the most rated items, or the
-    most active users, can be neighbors, so that the time stays in proportion to the ratings.
+    A similarity based on n shared ratings is multiplied by n / (n + shrinkage), or, for Pearson's
+    r, by (n - 1) / (n - 1 + shrinkage). With `opposite` it is negated, to find the least similar.
+    Only positive results are kept, and ties go to the neighbor with more shared ratings.
+
+    On very large data, only the most rated items or the most active users are candidates, which
+    keeps the time proportional to the number of ratings.
     """
-    owners, vias = (ratings.items, ratings.users)[:: 1 if side == "items" else -1]
-    n_owners, n_vias = (ratings.n_items, ratings.n_users)[:: 1 if side == "items" else -1]
-    if measure in ("cosine", "pearson"):  # which are the same in any unit
+    owners, links = (ratings.items, ratings.users)[:: 1 if side == "items" else -1]
+    n_owners, n_links = (ratings.n_items, ratings.n_users)[:: 1 if side == "items" else -1]
+    if measure in ("cosine", "pearson"):  # rescaling avoids overflow, and changes neither
         values = values / safe_unit(values)
-    pool = _affordable(owners, vias, n_owners)
-    own = grouped(owners, vias, values, n_owners)
-    shared = grouped(vias[pool], owners[pool], values[pool], n_vias)
+    eligible = _eligible_ratings(owners, links, n_owners)
+    by_owner = grouped(owners, links, values, n_owners)
+    by_link = grouped(links[eligible], owners[eligible], values[eligible], n_links)
     sizes = np.bincount(owners, values**2 if measure == "cosine" else None, n_owners).astype(float)
     scales = 1 / np.sqrt(np.where(sizes > 0, sizes, np.inf)) if measure == "cosine" else sizes
-    terms = np.bincount(owners, np.diff(shared.starts)[vias], n_owners).astype(float)
-    giant = Giant.none(n_owners)
+    terms = np.bincount(owners, np.diff(by_link.starts)[links], n_owners).astype(float)
+    dense = DenseRow.none(n_owners)
     if measure == "cosine" and not opposite:
-        giant, terms = largest(own, shared, scales, terms, k)
+        dense, terms = find_dense_row(by_owner, by_link, scales, terms, k)
+    # An upper bound on each owner's number of candidates.
     widths = np.minimum(terms, n_owners).astype(np.int64)
     if np.minimum(widths, k).sum() > _MOST_WEIGHTS:
         raise InputError(
             f"k={k} could keep over {_MOST_WEIGHTS:,} neighbors for these {n_owners:,} {side}. "
             f"Set k to {max(_MOST_WEIGHTS // n_owners, 1)} or less."
         )
-    itself = Sparse(np.arange(n_owners + 1), np.arange(n_owners, dtype=np.int32), np.empty(0))
+    exclude_self = Sparse(np.arange(n_owners + 1), np.arange(n_owners, dtype=np.int32), np.empty(0))
     sign, code = -1.0 if opposite else 1.0, _CODES[measure]
 
     def search(span: slice) -> tuple[Indices, Indices, Floats, Floats]:
-        block, room = itself.columns[span], int(widths[span].sum())
-        rows, gaps = Rows.blank(len(block), room), np.empty(room)
+        block, capacity = exclude_self.columns[span], int(widths[span].sum())
+        rows, gaps = Rows.blank(len(block), capacity), np.empty(capacity)
         sums = np.zeros((n_owners, 6 if measure == "pearson" else 2))
-        _compare(
+        _score_candidates(
             block,
             widths[span],
-            own,
-            shared,
-            giant,
+            by_owner,
+            by_link,
+            dense,
             code,
             scales,
             float(shrinkage),
@@ -108,7 +117,7 @@ def nearest(
             rows,
             gaps,
         )
-        places, found = pick_best(rows, block, itself, k, barring(None, n_owners))
+        places, found = pick_best(rows, block, exclude_self, k, barring(None, n_owners))
         return np.repeat(block, found), rows.items[places], rows.scores[places], gaps[places]
 
     blocks, parts = spans(widths, BLOCK), []
@@ -124,9 +133,13 @@ def nearest(
     return found.sorted()
 
 
-def _affordable(owners: Indices, vias: Indices, n_owners: int) -> slice | Offsets:
-    """The ratings of as many of the owners with most ratings as the limit on terms allows."""
-    costs = np.bincount(owners, np.bincount(vias)[vias], n_owners)
+def _eligible_ratings(owners: Indices, links: Indices, n_owners: int) -> slice | Offsets:
+    """Selects the ratings of the owners that may be neighbors.
+
+    Normally that is all of them. Over the limit on terms, it is the owners with the most ratings,
+    as many as fit within the limit.
+    """
+    costs = np.bincount(owners, np.bincount(links)[links], n_owners)
     limit = max(_TERMS, _TERMS_A_RATING * len(owners))
     if costs.sum() <= limit:
         return slice(None)
@@ -137,12 +150,12 @@ def _affordable(owners: Indices, vias: Indices, n_owners: int) -> slice | Offset
 
 
 @kernel
-def _compare(
+def _score_candidates(
     block: Indices,
     widths: Offsets,
-    own: Sparse,
-    shared: Sparse,
-    giant: Giant,
+    by_owner: Sparse,
+    by_link: Sparse,
+    dense: DenseRow,
     measure: int,
     scales: Floats,
     shrinkage: float,
@@ -151,27 +164,28 @@ def _compare(
     out: Rows,
     gaps: Floats,
 ) -> None:
-    """Fill `out` with the strength of every other that shares a rating with each in `block`.
+    """Fill `out` with a row for each owner in `block`: its candidates and their similarities.
 
-    `scales` holds 1 / length for cosine, and the number of ratings for Jaccard. `sums` is zeros
-    to work in: n and one sum for most measures; n, xy, x, y, xx and yy for Pearson's r.
+    `scales` holds each owner's 1 / norm for cosine, and its number of ratings for Jaccard. `sums`
+    is scratch space with a row for each candidate, and is all zeros before and after. For Pearson's
+    r, its columns are n and the sums of xy, x, y, xx and yy. Otherwise they are n and one sum.
     """
-    others, values, found, end = shared.columns, shared.values, out.items, 0
+    others, values, found, end = by_link.columns, by_link.values, out.items, 0
     for row, owner in enumerate(block):
-        start, meets_most = end, widths[row] == len(sums)
-        if meets_most:  # noting each as it is met would then cost more than looking at all
+        start, scan_all = end, widths[row] == len(sums)
+        if scan_all:  # listing every owner is then faster than tracking which ones appear
             end += len(sums)
             for each in range(len(sums)):
                 found[start + each] = each
-        for entry in range(own.starts[owner], own.starts[owner + 1]):
-            if entry == giant.entries[owner]:
+        for entry in range(by_owner.starts[owner], by_owner.starts[owner + 1]):
+            if entry == dense.entries[owner]:
                 continue
-            via, x = own.columns[entry], own.values[entry]
-            for term in range(uintp(shared.starts[via]), uintp(shared.starts[via + 1])):
+            link, x = by_owner.columns[entry], by_owner.values[entry]
+            for term in range(uintp(by_link.starts[link]), uintp(by_link.starts[link + 1])):
                 other, y = uintp(others[term]), values[term]
-                if not meets_most:
+                if not scan_all:
                     found[uintp(end)] = other
-                    end += sums[other, 0] == 0  # keeps the other if it is new, without a branch
+                    end += sums[other, 0] == 0  # appends a new candidate without a branch
                 sums[other, 0] += 1
                 if measure == _PEARSON:
                     sums[other, 1] += x * y
@@ -183,22 +197,24 @@ def _compare(
                     sums[other, 1] += x * y
                 else:
                     sums[other, 1] += (x - y) ** 2 if measure == _MSD else x - y
-        if giant.entries[owner] >= 0:
-            end = add_giant(giant, own.values[giant.entries[owner]], sums, found, start, end)
-        met, end = end, start
-        for place in range(uintp(start), uintp(met)):
+        if dense.entries[owner] >= 0:
+            end = add_dense_row(
+                dense, by_owner.values[dense.entries[owner]], sums, found, start, end
+            )
+        candidates_end, end = end, start
+        for place in range(uintp(start), uintp(candidates_end)):
             other = uintp(found[place])
             n, total = sums[other, 0], sums[other, 1]
             sums[other, 0] = sums[other, 1] = 0
-            trust = n / (n + shrinkage)
+            shrink_factor = n / (n + shrinkage)
             if measure == _PEARSON:
                 x, y, xx, yy = sums[other, 2], sums[other, 3], sums[other, 4], sums[other, 5]
                 sums[other, 2] = sums[other, 3] = sums[other, 4] = sums[other, 5] = 0
                 x_spread, y_spread = n * xx - x * x, n * yy - y * y
                 varied = (x_spread > 1e-12 * n * xx) & (y_spread > 1e-12 * n * yy)
-                spread = np.sqrt(x_spread * y_spread)  # 0 if both are tiny
+                spread = np.sqrt(x_spread * y_spread)  # can underflow to 0
                 strength = (n * total - x * y) / spread if varied & (spread > 0) else 0.0
-                trust = (n - 1) / (n - 1 + shrinkage)
+                shrink_factor = (n - 1) / (n - 1 + shrinkage)
             elif measure == _COSINE:
                 strength = total * scales[owner] * scales[other]
             elif measure == _MSD:
@@ -207,7 +223,7 @@ def _compare(
                 strength = n / (scales[owner] + scales[other] - n)
             else:
                 strength = n
-            at, strength = uintp(end), sign * strength * trust
+            at, strength = uintp(end), sign * strength * shrink_factor
             found[at], out.scores[at], out.support[at], gaps[at] = other, strength, n, total / n
-            end += strength > 1e-12  # anything less is rounding error
+            end += strength > 1e-12  # keeps the candidate; anything less is rounding error
         out.starts[row + 1] = end

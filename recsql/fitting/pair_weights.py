@@ -1,4 +1,7 @@
-"""Item weights from the self-join: what the built-in models have in common as arrays."""
+"""Computes item-to-item weights in memory from the self-join of the ratings.
+
+The built-in models, `affinity` and `distance`, use this when they score with arrays and not SQL.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -14,11 +17,13 @@ MOST_PAIRS = 100_000_000  # about 5 GB in memory
 
 
 class Scope(NamedTuple):
-    """How much of the self-join to hold in memory."""
+    """Which item pairs to compute weights for."""
 
-    items: Indices | None = None  # only the weights from these
-    any_size: bool = False  # as for pairs that the user has chosen to store
-    kept: Sequence[Pairs] = ()  # the blocks of a cut table, in place of the self-join
+    items: Indices | None = None  # if given, only the item pairs that start at one of these items
+    any_size: bool = False  # ignore MOST_PAIRS, as when the user has chosen to store that many
+    # Blocks of item pairs to use in place of the self-join, when only each item's strongest are
+    # kept.
+    kept: Sequence[Pairs] = ()
 
 
 WHOLE = Scope()
@@ -27,7 +32,10 @@ WHOLE = Scope()
 def pair_weights(
     ratings: Ratings, weigh: Callable[[Pairs], Floats], scope: Scope
 ) -> dict[str, Any]:
-    """The fields of `Similarities` that hold its weights. A pair that weighs 0 is left out."""
+    """The weight of each item pair, as the CSR arrays that construct a `Similarities`.
+
+    Item pairs with a weight of 0 are left out.
+    """
     counts = np.zeros(ratings.n_items, np.int64)
     parts: dict[str, list[Any]] = {"columns": [], "weights": [], "co_raters": []}
     with nullcontext(scope.kept) if scope.kept else _join(ratings, scope) as blocks:
@@ -39,7 +47,7 @@ def pair_weights(
             parts["columns"].append(pairs.others.astype(np.int32))
             parts["weights"].append(weights)
             parts["co_raters"].append(pairs.co_raters)
-    # One column at a time, so that only one is held twice.
+    # Concatenating copies, so each column's blocks are freed before the next column is joined.
     joined = {name: np.concatenate(parts.pop(name)) for name in [*parts]}
     return {"starts": np.concatenate([[0], np.cumsum(counts)]), **joined}
 

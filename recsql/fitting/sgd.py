@@ -1,8 +1,9 @@
-"""Stochastic gradient descent on all cores that gives one model for one seed.
+"""Parallel stochastic gradient descent that gives the same model for the same seed.
 
-Users and items are dealt into a grid of blocks. The cells on one diagonal share no user and no
-item, so they train at the same time without locks (Gemulla et al., 2011). The grid depends on the
-data alone, never on the number of threads.
+Users and items are each split at random into blocks, which cuts the ratings into a grid of cells.
+A "diagonal" is a set of cells with one from each block of users and one from each block of items.
+Its cells share no user and no item, so they can train at the same time without locks (Gemulla et
+al., 2011). The grid never depends on the number of threads, so neither does the model.
 """
 
 from collections.abc import Callable
@@ -22,16 +23,18 @@ from recsql.fitting.vector_math import Number, Singles, inlined
 from recsql.messages.progress import Progress
 
 LANE = 16  # float32s in a cache line
-_CELL_RATINGS = 15_000  # enough work to be worth handing to a thread
-_BLOCK_ITEMS = 25  # enough for a block to stand for the catalogue when items are sampled from it
-_EPOCHS_A_DEAL = 20  # items are only compared within a block, so the blocks must change
-_FIRST_LENGTH = 0.1
-_DIVERGED = 1e3
+_MIN_CELL_RATINGS = 15_000  # on average; less work is not worth handing to a thread
+# Negative items are sampled within a block, so a block must be a fair sample of the catalogue, and
+# the blocks must be drawn again now and then for every item to be compared with every other.
+_MIN_BLOCK_ITEMS = 25
+_EPOCHS_PER_GRID = 20
+_INITIAL_NORM = 0.1  # of each random factor vector
+_DIVERGED = 1e3  # a parameter this large means that training has diverged
 _ONE = np.float32(1)  # a plain 1 would widen the arithmetic to 64 bits
 
 
 class Schedule(Protocol):
-    """The settings of an algorithm that say how long and how fast it descends."""
+    """The settings of an algorithm that `descend` reads."""
 
     @property
     def epochs(self) -> int: ...
@@ -51,9 +54,10 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """A row for each user and item: the factors, zeros up to a whole cache line, then the bias.
+    """The parameters being trained, with a row for each user and each item.
 
-    No two rows share a cache line, which threads would otherwise fight over.
+    A row is the factors, zero-padded to whole cache lines, and then one more cache line whose last
+    value is the bias. Rows are aligned to cache lines to avoid false sharing between threads.
     """
 
     users: Singles
@@ -62,7 +66,7 @@ class Rows:
 
     @classmethod
     def random(cls, ratings: Ratings, factors: int, rng: np.random.Generator) -> "Rows":
-        """Small random factors and no biases. Rows with no rating stay at 0."""
+        """Small random factors and zero biases. Users and items with no ratings get all zeros."""
         width = -(-factors // LANE) * LANE + LANE
         sides = []
         for counts in (ratings.user_counts, ratings.item_counts):
@@ -70,12 +74,12 @@ class Rows:
             first = -memory.ctypes.data // memory.itemsize % LANE
             rows = memory[first : first + len(counts) * width].reshape(-1, width)
             noise = rng.standard_normal((len(counts), factors), np.float32)
-            rows[:, :factors] = noise * (counts > 0)[:, None] * (_FIRST_LENGTH / np.sqrt(factors))
+            rows[:, :factors] = noise * (counts > 0)[:, None] * (_INITIAL_NORM / np.sqrt(factors))
             sides.append(rows)
         return cls(sides[0], sides[1], factors)
 
     def learned(self, mean: float = 0.0, unit: float = 1.0) -> Learned:
-        """The model whose score is `mean` plus `unit` times that of these rows."""
+        """The result on the ratings' own scale: score = mean + unit * the score of these rows."""
         if not all(np.abs(side).max() < _DIVERGED for side in (self.users, self.items)):
             raise InputError("Training diverged. Set a lower learning_rate.")
         items = self.items.astype(np.float64) * unit
@@ -89,10 +93,12 @@ class Rows:
 
 
 class Penalties(NamedTuple):
-    """How hard each rating pulls its two rows toward 0."""
+    """The L2 regularization that is applied at each rating's gradient step."""
 
-    factors: np.float32
-    users: Singles  # on the whole row: its damping, shared among its ratings
+    factors: np.float32  # applies to the factors only, and is the same for every rating
+    # For each user and each item, damping / its number of ratings, so that an epoch applies the
+    # damping once in all. These apply to both the factors and the bias.
+    users: Singles
     items: Singles
 
     @classmethod
@@ -112,7 +118,10 @@ def score(user: Singles, item: Singles) -> np.float32:
 
 @inlined
 def nudge(user: Singles, item: Singles, step: float, user_decay: float, item_decay: float) -> None:
-    """Move both rows' factors `step` times along the score's gradient, less a share of each."""
+    """Add `step` times the score's gradient to both rows' factors, with weight decay.
+
+    Each decay is the fraction by which that row's factors shrink toward 0.
+    """
     keep_user, keep_item = _ONE - np.float32(user_decay), _ONE - np.float32(item_decay)
     for f in range(len(user) - LANE):
         p, q = user[f], item[f]
@@ -131,7 +140,7 @@ def learn(
     penalties: Penalties,
     biases: bool,
 ) -> None:
-    """One step for a rating whose score is too low by `error`."""
+    """One SGD step for one rating, where `error` is the target minus the score."""
     step, decay = rate * error, rate * penalties.factors
     user_decay, item_decay = rate * penalties.users[user], rate * penalties.items[item]
     nudge(users[user], items[item], step, decay + user_decay, decay + item_decay)
@@ -156,7 +165,7 @@ def descend(
 ) -> None:
     """Call `train_cell(rate, seed, cell)` on every cell, once an epoch.
 
-    The rate falls in a line from `learning_rate` toward 0, so that the last steps add no noise.
+    The rate decays linearly from `learning_rate` toward 0, so that the last steps add little noise.
     With `by_user`, each user's ratings are next to each other in a cell.
     """
 
@@ -165,33 +174,38 @@ def descend(
             for cell in cells[rows]:
                 train_cell(rate, seed, cell)
 
-    # One pool for the whole descent: an epoch is over too soon to pay for starting threads.
+    # One pool serves all epochs, because an epoch is too short to be worth starting threads for.
     threads = parallel.thread_count()
     with ThreadPoolExecutor(threads) as pool:
         for epoch in range(schedule.epochs):
-            if epoch % _EPOCHS_A_DEAL == 0:
-                diagonals = _deal(ratings, targets.astype(np.float32), rng, by_user)
+            if epoch % _EPOCHS_PER_GRID == 0:
+                diagonals = _random_grid(ratings, targets.astype(np.float32), rng, by_user)
             size, rate = len(diagonals), schedule.learning_rate * (1 - epoch / schedule.epochs)
             order, seeds = np.arange(size) ^ rng.integers(size), rng.integers(2**62, size=size)
             rounds = [(diagonals[index], int(seeds[index])) for index in order]
-            # Over an aligned run of diagonals, an aligned run of rows keeps to the same columns.
-            # So a thread can do that much alone, with the items staying in its own cache.
+            # Diagonal d holds the cells (row, row ^ d). So for a power of two `run`, an aligned
+            # group of `run` grid rows uses the same `run` columns throughout an aligned group of
+            # `run` diagonals. One thread trains all those cells without waiting for the others,
+            # and their items stay in its CPU cache.
             run = max(size >> (threads - 1).bit_length(), 1)
             runs = [slice(first, first + run) for first in range(0, size, run)]
-            for some in runs:
-                list(pool.map(partial(train_rows, rounds[some], np.float32(rate)), runs))
+            for diagonal_run in runs:
+                list(pool.map(partial(train_rows, rounds[diagonal_run], np.float32(rate)), runs))
             progress("Training", epoch + 1, schedule.epochs)
 
 
-def _deal(
+def _random_grid(
     ratings: Ratings, targets: Singles, rng: np.random.Generator, by_user: bool
 ) -> list[list[Cell]]:
-    """The diagonals of a new grid, whose size is a power of two. Each has a cell for each row."""
+    """Split the ratings into a new random grid, whose side is a power of two.
+
+    Returns its diagonals. Each is a list with one cell for each block of users.
+    """
     rated = np.flatnonzero(ratings.item_counts).astype(np.int32)
-    most = min(np.sqrt(len(ratings) / _CELL_RATINGS), len(rated) / _BLOCK_ITEMS, 32)
+    most = min(np.sqrt(len(ratings) / _MIN_CELL_RATINGS), len(rated) / _MIN_BLOCK_ITEMS, 32)
     size = 2 ** int(np.log2(max(most, 1)))
-    user_block = _blocks(ratings.user_counts, size, rng)
-    item_block = _blocks(ratings.item_counts, size, rng)
+    user_block = _assign_blocks(ratings.user_counts, size, rng)
+    item_block = _assign_blocks(ratings.item_counts, size, rng)
     cell_of = user_block[ratings.users] * size + item_block[ratings.items]
     order = rng.permutation(len(ratings))
     if by_user:
@@ -208,8 +222,12 @@ def _deal(
     return [[cell(row, row ^ shift) for row in range(size)] for shift in range(size)]
 
 
-def _blocks(counts: Offsets, size: int, rng: np.random.Generator) -> NDArray[np.uint16]:
-    """Random blocks of even weight: each `size` rows of like count go one to a block."""
+def _assign_blocks(counts: Offsets, size: int, rng: np.random.Generator) -> NDArray[np.uint16]:
+    """Assign each user or item to one of `size` blocks with about equal numbers of ratings.
+
+    They are sorted by their `counts` of ratings, and each consecutive group of `size` is spread at
+    random over the blocks, one to each.
+    """
     rounds = np.tile(np.arange(size, dtype=np.uint16), (len(counts) // size + 1, 1))
     blocks = np.empty(len(counts), np.uint16)
     blocks[np.argsort(-counts, kind="stable")] = rng.permuted(rounds, axis=1).ravel()[: len(counts)]

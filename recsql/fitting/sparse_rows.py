@@ -9,33 +9,33 @@ from recsql.core.parallel import spans
 from recsql.core.ratings import Floats, Indices, Offsets, Ratings
 from recsql.fitting.vector_math import Singles
 
-_ROW_COST = 8  # a row's own work, in ratings
-_JOBS = 64
-_JOB_COST = 25_000  # enough work to be worth handing to a thread
+_ROW_COST = 8  # the fixed cost of a row, in units of the cost of one rating
+_MAX_JOBS = 64  # about the most jobs that the rows are split into
+_MIN_JOB_COST = 25_000  # less work than this is not worth handing to a thread
 
 
 class SparseRows(NamedTuple):
-    """Row r has `values` in `columns`, from `starts[r]` up to `starts[r + 1]`."""
+    """A CSR matrix: row r is `columns` and `values` from `starts[r]` up to `starts[r + 1]`."""
 
     starts: Offsets
     columns: Indices
     values: Singles
-    spans: list[slice]  # runs of rows, a job each
+    spans: list[slice]  # ranges of rows of about equal cost, each a job for one thread
 
     def entries(self, span: slice) -> tuple[Offsets, Indices, Singles]:
-        """What a kernel needs to read a run of rows."""
+        """The CSR arrays for a range of rows, to pass to a compiled kernel."""
         return self.starts[span.start : span.stop + 1], self.columns, self.values
 
 
 def by_user_and_by_item(ratings: Ratings, values: Floats) -> tuple[SparseRows, SparseRows]:
-    """A value for each rating, with users as the rows and with items as the rows."""
+    """`values`, which has a number for each rating, as a users x items matrix and its transpose."""
     matrix = ratings.matrix(values.astype(np.float32))
     return _rows_of(matrix), _rows_of(matrix.T.tocsr())
 
 
 def _rows_of(matrix: sparray) -> SparseRows:
     costs = np.diff(matrix.indptr) + _ROW_COST
-    jobs = spans(costs, max(_JOB_COST, costs.sum() / _JOBS))
+    jobs = spans(costs, max(_MIN_JOB_COST, costs.sum() / _MAX_JOBS))
     return SparseRows(
         matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data, jobs
     )

@@ -1,4 +1,4 @@
-"""Keeps the k strongest weights of each item, from a matrix too large to keep whole."""
+"""Prunes an item-to-item matrix that is too large to store to the top k weights of each row."""
 
 from typing import Any
 
@@ -13,13 +13,13 @@ from recsql.messages.progress import Progress
 
 
 def most_rated(ratings: Ratings, most: int) -> Indices:
-    """Up to `most` of the rated items, ascending."""
+    """The `most` items with the most ratings, in order of item number. Unrated ones are omitted."""
     by_count = np.argsort(-ratings.item_counts, kind="stable")[:most]
     return np.sort(by_count[ratings.item_counts[by_count] > 0]).astype(np.int32)
 
 
 def largest(sizes: Singles, k: int) -> tuple[Offsets, Offsets]:
-    """The places of the k largest in each row, in order, leaving out zeros."""
+    """The (rows, columns) of the k largest values in each row, in CSR order, without zeros."""
     cut = max(sizes.shape[1] - k, 0)
     columns = np.sort(np.argpartition(sizes, cut, axis=1)[:, cut:], axis=1)
     rows, places = np.nonzero(np.take_along_axis(sizes, columns, axis=1))
@@ -34,18 +34,23 @@ def strongest_products(
     progress: Progress,
     allowed: Mask | None = None,
 ) -> csr_array:
-    """These items' rows of first @ second: the k largest of each, off the diagonal."""
+    """The product first @ second, keeping only the k largest off-diagonal values of each row.
+
+    Only the rows in `items` are computed, a block at a time, so the whole product is never held in
+    memory. With `allowed`, only those columns can be kept.
+    """
     size = first.shape[0]
-    itself = Sparse(np.arange(size + 1), np.arange(size, dtype=np.int32), np.empty(0))
+    exclude_self = Sparse(np.arange(size + 1), np.arange(size, dtype=np.int32), np.empty(0))
     widths = np.minimum((first[items] != 0) @ np.diff(second.indptr).astype(np.int64), size)
 
     def multiply(span: slice) -> tuple[Indices, Indices, Floats]:
         block = first[items[span]] @ second
-        starts, ends = block.indptr.astype(np.int64), block.indices.astype(np.int32)
-        # Logarithms, because lists treat numbers that agree to nine places as tied.
-        rows = Rows(starts, ends, np.log(block.data), np.zeros(block.nnz, np.int64))
-        places, found = pick_best(rows, items[span], itself, k, barring(allowed, size))
-        return np.repeat(items[span], found), ends[places], block.data[places]
+        starts, columns = block.indptr.astype(np.int64), block.indices.astype(np.int32)
+        # `pick_best` treats scores that agree to nine decimal places as tied, which would make all
+        # tiny weights equal. Their logarithms stay distinct.
+        rows = Rows(starts, columns, np.log(block.data), np.zeros(block.nnz, np.int64))
+        places, found = pick_best(rows, items[span], exclude_self, k, barring(allowed, size))
+        return np.repeat(items[span], found), columns[places], block.data[places]
 
     blocks, parts = spans(widths, 2 * BLOCK), []
     for block, part in zip(blocks, in_parallel(multiply, blocks), strict=True):
@@ -56,7 +61,7 @@ def strongest_products(
 
 
 def weight_fields(weights: csr_array) -> dict[str, Any]:
-    """The fields of an `ItemWeights` that ranks by this matrix alone."""
+    """The keyword arguments for an `ItemWeights` that ranks by this matrix, with no biases."""
     weights.sort_indices()
     return {
         "starts": weights.indptr.astype(np.int64),

@@ -1,1 +1,1 @@
-"""How the library reports progress, and words the remedies in its errors."""
+"""Progress reports, and the spelling of options and commands in error messages."""

@@ -1,6 +1,7 @@
-"""Names options and methods in messages as the caller would type them.
+"""Spells the options and methods that a message suggests as its reader would type them.
 
-The library words its remedies for Python. Another interface puts its own `Wording` in force.
+Library code builds its messages with `option` and `call`, which give Python syntax by default.
+Another interface, such as the command line, selects its own `Wording` with `worded`.
 """
 
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from contextvars import ContextVar
 
 
 class Wording:
-    """How a Python program spells things. A value of `...` is left for the reader to fill in."""
+    """Python syntax; subclasses give others. The value `...` is a placeholder for the reader."""
 
     def option(self, name: str, value: object) -> str:
         return f"{name}=" if value is ... else f"{name}={value!r}"
@@ -21,24 +22,24 @@ class Wording:
 
 
 _PYTHON = Wording()
-_in_force = ContextVar("wording", default=_PYTHON)
+_current_wording = ContextVar("wording", default=_PYTHON)
 
 
 def option(name: str, value: object = ...) -> str:
     """A keyword of a `Recommender` method: `rating=3`, or on the command line `--rating 3`."""
-    return _in_force.get().option(name, value)
+    return _current_wording.get().option(name, value)
 
 
 def call(method: str, *arguments: object, **options: object) -> str:
     """A `Recommender` method: `train('als')`, or on the command line `recsql train als`."""
-    return _in_force.get().call(method, *arguments, **options)
+    return _current_wording.get().call(method, *arguments, **options)
 
 
 @contextmanager
 def worded(wording: Wording) -> Iterator[None]:
-    """Spell the messages that this thread makes within the block in another way."""
-    token = _in_force.set(wording)
+    """Use `wording` for the messages that this thread or async task creates inside the block."""
+    token = _current_wording.set(wording)
     try:
         yield
     finally:
-        _in_force.reset(token)
+        _current_wording.reset(token)

@@ -1,10 +1,11 @@
-"""Spells the library's options and methods as flags and commands."""
+"""Spells the library's options and methods as command-line flags and commands."""
 
 import shlex
 
 from recsql.messages.remedies import Wording
 
-# Where the two differ by more than hyphens.
+# A Python name normally becomes a flag or a command by replacing underscores with hyphens. These
+# tables hold the exceptions.
 FLAGS = {
     "cart": "--with",
     "goal": "--for",
@@ -13,7 +14,9 @@ FLAGS = {
     "path": "--db",
     "timeout": "RECSQL_TIMEOUT",
 }
+# The flags that set an option to False.
 OPPOSITES = {"day_first": "--month-first", "header": "--no-header"}
+# The commands that are not named after their method.
 COMMANDS = {
     "import_ratings": "import",
     "set_weights": "weights",
@@ -32,14 +35,18 @@ class ShellWording(Wording):
         if isinstance(value, dict):
             value = [f"{key}={each}" for key, each in value.items()]
         values = value if isinstance(value, list) else [value]
-        return " ".join(f"{flag} {_word(each)}" for each in values)
+        return " ".join(f"{flag} {_shell_quoted(each)}" for each in values)
 
     def call(self, method: str, *arguments: object, **options: object) -> str:
-        words = ["recsql", COMMANDS.get(method, method.replace("_", "-")), *map(_word, arguments)]
+        words = [
+            "recsql",
+            COMMANDS.get(method, method.replace("_", "-")),
+            *map(_shell_quoted, arguments),
+        ]
         for name, value in options.items():
             words.append(self.option(name, value) + " ..." * (value is ...))
         return f"`{' '.join(words)}`"
 
 
-def _word(value: object) -> str:
+def _shell_quoted(value: object) -> str:
     return "..." if value is ... else shlex.quote(str(value))

@@ -15,11 +15,11 @@ def test_rows_are_drawn_from_the_posterior_of_a_bayesian_regression():
     items.precisions[:] = [1, 4, 2]
     for _ in range(20):
         users.precisions[:] = 3
-        users._draw_noise()
+        users._draw_random_numbers()
         users.sample_rows(items)
     design = np.array([[1, 1], [-1, 1], [2, 1]])
     weighted = design.T * [3, 12, 6]
-    covariance = np.linalg.inv(weighted @ design + np.diag(users.tightness))
+    covariance = np.linalg.inv(weighted @ design + np.diag(users.prior_precision))
     mean = covariance @ weighted @ (values - [0.5, 0, -0.5])
     np.testing.assert_allclose(users.rows.mean(axis=0), mean, atol=0.01)
     np.testing.assert_allclose(np.cov(users.rows.T), covariance, atol=0.003)
