@@ -79,4 +79,5 @@ def _reader(table: Table, role: Role, column: Column, options: ReadOptions) -> R
     if role == "user" and options.events:
         gaps += tuple(text for gap in options.missing for text in (gap, f"{gap}.0"))
     noun = role if role in ("kind", "title", "id") else f"{role} id"
-    return Texts(table, column, noun, optional=role == "title", gaps=gaps)
+    serial = role in ("basket", "id")
+    return Texts(table, column, noun, optional=role == "title", serial=serial, gaps=gaps)

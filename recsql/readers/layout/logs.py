@@ -1,12 +1,14 @@
 """Finding a log's kind, order and title, which a column's name alone does not show."""
 
 import re
+from itertools import zip_longest
 
 from recsql.messages.remedies import option
 from recsql.readers import names
 from recsql.readers.layout.columns import best, first, only
 from recsql.readers.messages import advice, quoted
 from recsql.readers.table import Column, Table, filled
+from recsql.readers.values.ids import gaps_in
 from recsql.readers.values.numbers import numbers
 
 _DESCRIPTION = re.compile("(item|product)?description|item|product")
@@ -31,10 +33,18 @@ def basket_column(free: list[Column]) -> Column | None:
     return first(numbered) or first(best("basket", free))
 
 
-def id_column(free: list[Column]) -> Column | None:
-    """A column called `event_id`, unless its values repeat and so name something else."""
+def id_column(table: Table, free: list[Column]) -> Column | None:
+    """A column called `event_id`, unless different rows share a value, as a concert's would."""
     named = (column for column in free if names.plain(column.name) == "eventid")
-    return first(c for c in named if len(set(filled(c.cells))) == len(filled(c.cells)) > 0)
+    return first(column for column in named if _identifies_rows(table, column))
+
+
+def _identifies_rows(table: Table, column: Column) -> bool:
+    """Gaps such as NULL are not repeats, and nor is a whole row that was logged twice."""
+    rows = set(zip_longest(*(map(table.text, each.cells) for each in table.columns), fillvalue=""))
+    gaps = gaps_in(table, column)
+    ids = [row[column.index] for row in rows if row[column.index].strip() not in gaps]
+    return len(set(ids)) == len(ids) > 0
 
 
 def title_column(free: list[Column], item: Column | None) -> Column | None:

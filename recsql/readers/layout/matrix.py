@@ -11,7 +11,7 @@ from recsql.readers import names
 from recsql.readers.layout.columns import all_cells, find_column, kept_columns
 from recsql.readers.options import ReadOptions
 from recsql.readers.table import Column, Row, Table, filled, is_empty
-from recsql.readers.values.ids import are_floats, text_problem
+from recsql.readers.values.ids import are_whole_numbers, text_problem, without_float_suffix
 from recsql.readers.values.numbers import counts_up, is_number, number, numbers, rating_reader
 from recsql.readers.values.reader import Reader
 
@@ -134,4 +134,5 @@ def _column_ids(table: Table, columns: list[Column]) -> list[str]:
             raise table.doubt(f"the id above column {column.number} {problem}", remedy)
         seen.add(column.name)
     ids = [column.name for column in columns]
-    return [text.partition(".")[0] for text in ids] if are_floats(ids) else ids
+    shortened = list(map(without_float_suffix, ids))
+    return shortened if are_whole_numbers(ids) and len(set(shortened)) == len(ids) else ids

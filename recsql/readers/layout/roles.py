@@ -96,7 +96,7 @@ class _Choice:
     def _name_log_columns(self) -> None:
         self.assign("basket", logs.basket_column(self.free))
         if "item" in self.roles:  # else a ticket shop's `event_id` may be the item
-            self.assign("id", logs.id_column(self.free))
+            self.assign("id", logs.id_column(self.table, self.free))
         self.assign("title", logs.title_column(self.free, self.roles.get("item")))
         if "kind" not in self.roles:
             self.assign("kind", logs.kind_column(self.table, self.free))

@@ -14,7 +14,9 @@ from recsql.readers.table import Cells, Column, Table, as_numpy
 from recsql.readers.values.reader import BadCell, Reader, Values
 from recsql.readers.values.text import id_text, unescape_cell
 
-_FLOAT_ID = re.compile(r"-?[0-9]+\.0+")
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)(?:\.0+)?")
+_EXPONENT_FORM = re.compile(r"([1-9])(?:[.,]([0-9]+))?([eE])\+([0-9]{1,3})")
+_EXACT_DIGITS = 15  # a float holds any whole number of this many digits
 _NOTHING = ("", "\\N", "NULL", "(null)", "(not set)", "<NA>", "N/A", "#N/A")
 MAYBE_NOTHING = (
     *("NA", "n/a", "NaN", "nan", "null", "None", "none", "undefined", "-"),
@@ -23,7 +25,13 @@ MAYBE_NOTHING = (
 
 
 class Texts(Reader):
-    """Reads a column of texts as codes, which `finish` gives the texts of. Gaps are NaN."""
+    """Reads a column of texts as codes, which `finish` gives the texts of. Gaps are NaN.
+
+    A data frame writes the id 7 as 7.0 once its column has a gap. The ".0" is dropped if a text
+    file's column holds only whole numbers, since elsewhere "2.0" may be a name. With `serial`, for
+    order and event numbers, it is always dropped: otherwise a row that is added to an export could
+    change the ids of the rest, and they would be imported twice.
+    """
 
     def __init__(
         self,
@@ -32,11 +40,12 @@ class Texts(Reader):
         noun: str,
         *,
         optional: bool = False,
+        serial: bool = False,
         gaps: Collection[str] = (),
     ) -> None:
         super().__init__(self._code, remembered=None)
         self._table, self._column, self._noun, self._optional = table, column, noun, optional
-        self._gaps = gaps
+        self._serial, self._gaps = serial, gaps
         self._texts: list[str] = []
         self._in_arrow: list[Any] = []  # each block's distinct cells; their codes are below -1
 
@@ -51,8 +60,27 @@ class Texts(Reader):
         may_be_blank = self._optional or (text and self._table.is_export)
         if (text.strip() or not may_be_blank) and (problem := text_problem(text)):
             raise BadCell(f"the {self._noun} {problem}")
+        if ("+" in text or isinstance(cell, float)) and not (
+            self._optional or self._table.is_export
+        ):
+            text = self._in_full(cell, text)
         self._texts.append(text)
         return len(self._texts) - 1
+
+    def _in_full(self, cell: object, text: str) -> str:
+        """Write out an id such as 1e+05, and reject one whose last digits may have been rounded."""
+        is_rounded = isinstance(cell, float) and abs(cell) > 2**53
+        if self._table.delimiter and (match := _EXPONENT_FORM.fullmatch(text)):
+            digits, length = match[1] + (match[2] or ""), int(match[4]) + 1
+            # R writes a small e and leaves out only zeros. Spreadsheets write E, and round.
+            is_rounded = length > _EXACT_DIGITS or (match[3] == "E" and len(digits) < length)
+            if not is_rounded and len(digits.rstrip("0")) <= length:
+                return digits.ljust(length, "0")[:length]
+        if is_rounded:
+            raise BadCell(
+                f"the {self._noun} {quoted(cell)} may have lost digits (export that column as text)"
+            )
+        return text
 
     def read(self, cells: Cells) -> Values:
         """A block may have as many ids as rows, so those with no fault stay in Arrow for now."""
@@ -62,7 +90,8 @@ class Texts(Reader):
 
         encoded = cells.dictionary_encode()
         words = "|".join(re.sub(r"\W", ".", word) for word in (self._column.name, *self._gaps))
-        doubtful = compute.match_substring_regex(encoded.dictionary, rf"^([\pZ\pC]|({words})?\s*$)")
+        pattern = rf"^([\pZ\pC]|[0-9.,]+[eE]\+|({words})?\s*$)"
+        doubtful = compute.match_substring_regex(encoded.dictionary, pattern)
         codes = -2.0 - sum(map(len, self._in_arrow)) - np.arange(len(doubtful))
         codes[as_numpy(doubtful, "int8") > 0] = super().read(
             encoded.dictionary.filter(doubtful).to_pylist()
@@ -75,16 +104,24 @@ class Texts(Reader):
         # The cache makes a cycle with this reader, which would keep every text until a collection.
         self.value.cache_clear()
         texts, in_arrow, self._texts, self._in_arrow = self._texts, self._in_arrow, [], []
-        if not self._table.delimiter:
-            return texts, codes
         if in_arrow:
             merged, places = _merged(in_arrow)
             positions = np.concatenate([np.arange(len(texts)), len(texts) + places[::-1], [-1]])
             texts, codes = texts + merged, positions.astype(np.int32)[codes]
-        used = (texts[code] for code in np.flatnonzero(np.bincount(codes + 1)[1:]))
-        if not self._optional and are_floats(used):
-            return [text.partition(".")[0] for text in texts], codes
+        if self._has_float_suffixes(texts, codes):
+            texts = list(map(without_float_suffix, texts))
+        if not self._table.delimiter:
+            return texts, codes
         return [unescape_cell(text) if "'" in text else text for text in texts], codes
+
+    def _has_float_suffixes(self, texts: list[str], codes: NDArray[np.int32]) -> bool:
+        """Whether a ".0" at the end of these texts is no part of the id."""
+        if self._optional or ".0" not in "".join(texts):  # much faster than testing each text
+            return False
+        if self._serial and not self._table.is_export:
+            return True
+        used = (texts[code] for code in np.flatnonzero(np.bincount(codes + 1)[1:]))
+        return bool(self._table.delimiter) and are_whole_numbers(used)
 
 
 def _merged(arrays: list[Any]) -> tuple[list[str], NDArray[np.intp]]:
@@ -110,9 +147,14 @@ def gaps_in(table: Table, column: Column) -> tuple[str, ...]:
     return words if all(re.search(r"[\d@]", text) for text in ids) else _NOTHING
 
 
-def are_floats(ids: Iterable[str]) -> bool:
-    """Whether all ids are like 7.0, as a data frame writes 7 once its column has had a gap."""
-    return all(map(_FLOAT_ID.fullmatch, ids))
+def are_whole_numbers(ids: Iterable[str]) -> bool:
+    """Whether every id is written like 7 or like 7.0."""
+    return all(map(_WHOLE_NUMBER.fullmatch, ids))
+
+
+def without_float_suffix(text: str) -> str:
+    """7.0 becomes 7. Text that is not a whole number is unchanged."""
+    return match[1] if (match := _WHOLE_NUMBER.fullmatch(text)) else text
 
 
 def text_problem(text: str) -> str | None:
