@@ -1,5 +1,8 @@
 """What a write takes an item's name to mean."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from recsql import InputError, NotFoundError, RecsqlError
@@ -117,3 +120,24 @@ def test_an_item_can_be_hidden_before_it_arrives(example):
     assert "99" not in [row.item_id for row in example.recommend(7)]
     example.hide(99, undo=True)
     assert "99" in [row.item_id for row in example.recommend(7)]
+
+
+def test_writes_that_leave_the_titles_alone_keep_their_index(empty, monkeypatch):
+    empty.import_items([{"item": "a", "title": "Apple"}])
+    assert empty.search("apple") == ["a"]
+    monkeypatch.setattr(titles.TitleIndex, "__init__", None)
+    empty.write_events([{"user_id": str(n % 5), "item_id": f"i{n}"} for n in range(30)])
+    empty.merge_users("1", "signed in")
+    empty.forget("2")
+    assert empty.search("apple") == ["a"]
+
+
+def test_a_title_written_after_a_restore_is_found(empty, client):
+    empty.import_items([{"item": "a", "title": "Apple"}])
+    with closing(sqlite3.connect(":memory:")) as backup:
+        client.backup(backup)
+        client.execute("UPDATE items SET title = 'Pear'")
+        assert empty.search("pear") == ["a"]
+        backup.backup(client)
+    client.execute("UPDATE items SET title = 'Plum'")
+    assert (empty.search("pear"), empty.search("plum")) == ([], ["a"])

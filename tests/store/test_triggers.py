@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from recsql.resources import SQL
 from tests import oracle
 from tests.checks import (
     assert_pairs_are_true,
@@ -165,3 +166,17 @@ def test_a_title_or_tag_under_an_id_bound_as_a_float_is_refused(example, client)
     for table in ("items", "item_tags"):
         with pytest.raises(sqlite3.IntegrityError, match="bind ids as strings"):
             client.execute(f"INSERT INTO {table} VALUES (?, 'x')", (1.0,))
+
+
+def test_a_call_can_be_followed_to_the_file_of_its_name(example, client):
+    ours = dict(client.execute("SELECT name, tbl_name FROM sqlite_master WHERE type = 'trigger'"))
+    assert sorted(ours) == sorted(file.stem for file in SQL.glob("triggers/*/*.sql"))
+    called = {name: view for name, view in ours.items() if view.startswith("call_")}
+    assert called and called == {name: f"call_{name}" for name in called}
+
+
+@pytest.mark.parametrize("table", ["events", "ratings"])
+def test_an_insert_compiles_the_triggers_on_ratings_only_once(example, client, table):
+    """An upsert on `ratings` within any trigger would have SQLite compile them all again."""
+    program = client.execute(f"EXPLAIN INSERT INTO {table} (user_id, item_id) VALUES (1, 2)")
+    assert Counter(row[5] for row in program)["-- TRIGGER copy_rating"] == 1

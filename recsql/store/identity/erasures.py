@@ -14,8 +14,8 @@ from math import inf
 from sqlalchemy import Connection, bindparam, func, literal, select
 from sqlalchemy.dialects.sqlite import insert
 
-from recsql.store.base import quick
-from recsql.store.base.schema import blocked, call_fingerprint, erasures, fingerprints, state
+from recsql.store.base import definitions, quick
+from recsql.store.base.schema import blocked, erasures, fingerprints, state
 
 ANY = b""  # in place of the hash of a user or of an item
 
@@ -45,7 +45,7 @@ class Erasures:
             hashes = {"user_hash": self._hash(user_id), "item_hash": self._hash(item_id)}
             run(_REMEMBER, {**hashes, "request_hash": request, "until": until})
             if until == inf:
-                run(call_fingerprint.insert(), {"user_id": user_id, "item_id": item_id})
+                definitions.call(self._connection, "compute_fingerprints", user_id, item_id)
                 found = select(fingerprints.c.fingerprint, literal(request))
                 run(blocked.insert().prefix_with("OR REPLACE").from_select([*blocked.c], found))
         run(fingerprints.delete())

@@ -23,14 +23,13 @@ TRIGGERED_ROWS = 1000  # dropping a trigger makes every connection read the sche
 _ITEMS = select(item_keys.c.item_id, item_keys.c.item_key)
 _ITEM = _ITEMS.where(item_keys.c.item_id == bindparam("id"))
 _UNKNOWN = select(keys.GIVEN.c.value).where(keys.GIVEN.c.value.not_in(select(item_keys.c.item_id)))
-_COUNT_CHANGE = state.update().values(catalogue_changes=state.c.catalogue_changes + 1)
 _NEW_TITLE = insert(items).excluded.title
 _SET_TITLE = insert(items).on_conflict_do_update(
     items.primary_key, set_={"title": _NEW_TITLE}, where=items.c.title.is_not(_NEW_TITLE)
 )
 _ADD_TAG = insert(item_tags).on_conflict_do_nothing()
 _TRIGGERS = ("title_after_insert", "title_after_update", "tag_after_insert")
-_VERSIONS = select(state.c.catalogue_changes, state.c.hidden_changes)
+_VERSIONS = select(state.c.salt, state.c.catalogue_changes, state.c.hidden_changes)
 _TITLES = select(items.c.item_id, items.c.title).where(func.typeof(items.c.title) == "text")
 _TITLES_OF_SOME = _TITLES.where(items.c.item_id.in_(select(keys.GIVEN.c.value)))
 
@@ -120,10 +119,10 @@ class Catalogue:
     def versions(self) -> tuple[object, object]:
         """Cache keys: one changes with the titles or tags, and one with the hidden items.
 
-        A restore winds the file's counters back, but it always raises SQLite's schema version.
+        The file's random salt tells it from another database that was restored over it.
         """
-        described, hidden = quick.run(self._connection, _VERSIONS).fetchone()
-        file = self._generation, quick.run(self._connection, "PRAGMA schema_version").fetchone()
+        salt, described, hidden = quick.run(self._connection, _VERSIONS).fetchone()
+        file = self._generation, salt
         return (file, described), (file, hidden)
 
     def unknown(self, ids: Iterable[str]) -> list[str]:
@@ -252,7 +251,7 @@ def _write(connection: Connection, statement: Insert, rows: Collection[tuple[str
         given = [dict(zip(names, row, strict=True)) for row in rows]
         written = connection.execute(statement, given).rowcount
     if written:
-        connection.execute(_COUNT_CHANGE)
+        definitions.call(connection, "bump_catalogue_version")
     return written
 
 

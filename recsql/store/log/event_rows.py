@@ -18,8 +18,9 @@ from recsql.errors import InputError
 from recsql.messages.remedies import option
 from recsql.resources import sql
 from recsql.store.base import bulk, definitions, keys, quick
-from recsql.store.base.schema import ROWID, events, stale_pairs, state
+from recsql.store.base.schema import ROWID, events, state
 from recsql.store.log.events import EventTable
+from recsql.store.log.stale import stale_totals
 from recsql.store.ratings import derived
 
 if TYPE_CHECKING:
@@ -113,7 +114,7 @@ class EventRows:
         pairs, words = pairs[pairs >= 0], written[0].vocabularies  # a missing id makes it negative
         bulk.insert(
             self._connection,
-            stale_pairs,
+            stale_totals,
             user_id=words["user_id"].decode(pairs >> 32),
             item_id=words["item_id"].decode(pairs & 0xFFFFFFFF),
         )

@@ -4,16 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Select,
     and_,
     bindparam,
+    column,
     func,
     select,
+    table,
     true,
     tuple_,
 )
@@ -30,13 +31,12 @@ from recsql.store.base.schema import (
     event_kinds,
     events,
     pending_totals,
-    stale_pairs,
     state,
-    totalled_pairs,
     totals,
     turned_down,
 )
 from recsql.store.log import trend
+from recsql.store.log.stale import mark_stale, stale_totals
 from recsql.store.writes.batch import Batch
 
 MANY_EVENTS = 20  # from this many, one batch of totals is quicker than the triggers
@@ -48,6 +48,7 @@ _EVENTS = select(*events.c[Event._fields])
 _IN_ORDER = _EVENTS.order_by(ROWID)
 _BY_ID = _EVENTS.where(events.c.event_id == bindparam("wanted"))
 _BY_ROWID = _EVENTS.where(bindparam("wanted") == ROWID)
+_ALL_USER_ITEMS = select(table("totalled_user_items", column("user_id"), column("item_id")))
 _ALL_TURNED_DOWN = select(turned_down)
 _TURNED_DOWN = select(turned_down.c.item_id).filter_by(user_id=bindparam("user_id"))
 _SET_WEIGHT = insert(event_kinds).on_conflict_do_update(
@@ -130,7 +131,10 @@ class EventTable:
         """While `held`, before order lines are imported. See the view `weight_unit`."""
         first_time = state.update().filter_by(in_purchases=None).values(in_purchases=True)
         if self._connection.execute(first_time).rowcount:
-            self._mark_stale(select(events.c.user_id, events.c.item_id).where(events.c.kind != ""))
+            mark_stale(
+                self._connection,
+                select(events.c.user_id, events.c.item_id).where(events.c.kind != ""),
+            )
 
     def would_start_totalling(self) -> bool:
         """Whether the file holds nothing but likes, and does not yet learn from events."""
@@ -143,8 +147,8 @@ class EventTable:
 
     def stop_totalling(self) -> None:
         self._connection.execute(state.update().values(totalled=False))
-        for table in (adjustments, pending_totals):
-            self._connection.execute(table.delete())
+        for each in (adjustments, pending_totals):
+            self._connection.execute(each.delete())
 
     def is_empty(self) -> bool:
         return self._connection.execute(select(events).limit(1)).first() is None
@@ -160,7 +164,7 @@ class EventTable:
     def delete_older(self, before: float | None) -> int:
         """While `held`: delete the events from before a time, or all. Returns how many went."""
         older = true() if before is None else events.c.acted_at < before
-        self._mark_stale(select(events.c.user_id, events.c.item_id).where(older))
+        mark_stale(self._connection, select(events.c.user_id, events.c.item_id).where(older))
         with self.changing(older), definitions.suspended_on(self._connection, events):
             return quick.run(self._connection, sql("log/delete_older"), before=before).rowcount
 
@@ -173,18 +177,13 @@ class EventTable:
 
     def changing_all_of(self, ids: Mapping[str, str]) -> AbstractContextManager[None]:
         """The same for a user's or an item's events. If they are few, the triggers are quicker."""
-        condition = and_(*(events.c[column] == id_ for column, id_ in ids.items()))
+        condition = and_(*(events.c[name] == id_ for name, id_ in ids.items()))
         count = self._connection.execute(select(func.count()).where(condition)).scalar_one()
         return self.changing(condition) if count > TRIGGERED_EVENTS else nullcontext()
 
     def mark_all_stale(self) -> None:
-        self._mark_stale(select(totalled_pairs))
+        mark_stale(self._connection, _ALL_USER_ITEMS)
         self._connection.execute(pending_totals.delete())
-
-    def _mark_stale(self, pairs: Select[Any]) -> None:
-        self._connection.execute(
-            stale_pairs.insert().from_select([*stale_pairs.c], pairs.distinct())
-        )
 
     def postpone_if_many(self) -> None:
         """While `held`: leave the stale pairs to `finish_totals`, if they would take long.
@@ -192,11 +191,11 @@ class EventTable:
         A large share of all the ratings is not left, since one rebuild is then far quicker.
         """
         run = self._connection.execute
-        stale = run(select(func.count()).select_from(stale_pairs)).scalar_one()
+        stale = run(select(func.count()).select_from(stale_totals)).scalar_one()
         if FEW_TOTALS < stale < run(select(totals.c.ratings)).scalar_one() * POSTPONED_SHARE:
             adding = pending_totals.insert().prefix_with("OR IGNORE")
-            run(adding.from_select([*stale_pairs.c], select(stale_pairs)))
-            run(stale_pairs.delete())
+            run(adding.from_select([*stale_totals.c], select(stale_totals)))
+            run(stale_totals.delete())
 
     def pending(self) -> int:
         """How many user-item pairs were postponed, and still wait for their totals."""
@@ -206,7 +205,7 @@ class EventTable:
     def resume(self, count: int) -> None:
         """While `held`: make so many of the pending pairs stale again, a user's together."""
         first = select(pending_totals).order_by(*pending_totals.c).limit(count)
-        self._mark_stale(first)
+        mark_stale(self._connection, first)
         self._connection.execute(
             pending_totals.delete().where(tuple_(*pending_totals.c).in_(first))
         )
@@ -217,8 +216,8 @@ class EventTable:
         run = self._connection.execute
         run(state.update().values(totalling=True))
         yield
-        self._connection.exec_driver_sql("INSERT INTO call_turn_down VALUES (NULL)")
-        changes = state.c.log_changes + run(stale_pairs.delete()).rowcount
+        definitions.call(self._connection, "update_turned_down")
+        changes = state.c.log_changes + run(stale_totals.delete()).rowcount
         run(state.update().values(totalling=False, log_changes=changes))
 
     def retotal(self, progress: Progress, new_limit: bool = False) -> Counter[str]:
@@ -244,8 +243,8 @@ class EventTable:
             return None
         query = parts.over(
             sql("log/count_mistotalled"),
-            stale_pairs=sql("views/totalled_pairs"),
-            due_ratings=sql("views/due_ratings"),
+            stale_totals=sql("views/totalled_user_items"),
+            new_totals=sql("views/new_totals"),
         )
         wrong = self._connection.exec_driver_sql(query).scalar()
         return f"Ratings that are not the totals of their events: {wrong:,}." if wrong else None

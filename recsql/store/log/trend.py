@@ -23,19 +23,6 @@ _DAY = 86_400
 _TIME_LIMIT = 10**11  # from here up a time is in milliseconds
 _ALL_DAYS = range(_TIME_LIMIT // _DAY + 1)
 _TRIGGER_COST = 30  # how many ratings can be recounted in the time that the triggers count one
-_TRIGGERS = (
-    "trend_event_before_insert",
-    "trend_event_before_update",
-    "trend_event_before_delete",
-    "trend_event_after_insert",
-    "trend_event_after_update",
-    "trend_event_after_delete",
-    "trend_star_before_insert",
-    "trend_star_after_insert",
-    "trend_star_after_retime",
-    "trend_star_after_delete",
-    "trend_after_totalling",
-)
 
 active_days = Table(
     "active_days",
@@ -116,16 +103,13 @@ def suspended(connection: Connection) -> Iterator[ChangedDays]:
     changed = ChangedDays(connection)
     was_totalled = _is_totalled(connection)
     connection.execute(changing_events.delete())  # left by ignored writes, and about to go stale
-    for name in _TRIGGERS:
-        connection.exec_driver_sql(f"DROP TRIGGER IF EXISTS {name}")
-    yield changed
-    # Storing item pairs creates any missing trigger, so some of ours may be back already.
-    with definitions.suspended(connection, *_TRIGGERS):
-        totalled = _is_totalled(connection)
-        if changed.everything or totalled != was_totalled:
-            recount(connection)
-        else:
-            _recount(connection, _ranges(changed.days, merged=not totalled))
+    with definitions.suspended(connection, *definitions.triggers_starting("trend_")):
+        yield changed
+    totalled = _is_totalled(connection)
+    if changed.everything or totalled != was_totalled:
+        recount(connection)
+    else:
+        _recount(connection, _ranges(changed.days, merged=not totalled))
 
 
 @contextmanager
@@ -208,10 +192,9 @@ def _ranges(days: set[int], merged: bool) -> list[range]:
 
 
 def _recount(connection: Connection, ranges: list[range]) -> None:
-    run = connection.exec_driver_sql
     for days in ranges:
-        run("INSERT INTO call_recount_days VALUES (?, ?)", (days[0], days[-1]))
+        definitions.call(connection, "recount_days", days[0], days[-1])
     last = select(func.coalesce(func.max(ROWID), 0)).select_from(events).scalar_subquery()
     count = select(func.count()).select_from(events).scalar_subquery()
     connection.execute(trend_state.update().values(last_event=last, events=count))
-    run("INSERT INTO call_sum_recent VALUES (NULL)")
+    definitions.call(connection, "sum_recent")

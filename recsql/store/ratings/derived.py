@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, func, select, true, tuple_
+from sqlalchemy import ColumnElement, Connection, Table, column, func, select, table, true, tuple_
 
 from recsql.core.size import Size
 from recsql.resources import sql
@@ -13,6 +13,7 @@ from recsql.store.base.schema import (
     item_keys,
     keyed_ratings,
     magnitudes,
+    packed_ratings,
     ratings,
     state,
     totals,
@@ -21,17 +22,8 @@ from recsql.store.base.schema import (
 )
 
 PAIR_TRIGGERS = ("add_to_pairs", "add_to_cut_pairs", "subtract_from_pairs")
-_COUNTING_TRIGGERS = ("add_to_totals", "subtract_from_totals", "retime_user")
-_RATING_TRIGGERS = (
-    "rating_before_insert",
-    "rating_before_update",
-    "rating_after_insert",
-    "rating_after_update",
-    "rating_after_retime",
-    "rating_after_delete",
-)
-
-
+_COUNTING_TRIGGERS = ("add_to_counts", "subtract_from_counts", "user_after_retime")
+_CALL_FOLD_IN_USER = table("call_fold_in_user", column("user_key"))
 ALL_CHANGES = state.c.changes + state.c.log_changes
 
 
@@ -73,7 +65,9 @@ def start_cutting(connection: Connection) -> None:
 def without_triggers(connection: Connection, writes: int) -> Iterator[None]:
     """The block writes `ratings` and their mirror. This then does the triggers' counting."""
     with (
-        definitions.suspended(connection, *_RATING_TRIGGERS, *_COUNTING_TRIGGERS),
+        definitions.suspended(
+            connection, *definitions.triggers_starting("rating_"), *_COUNTING_TRIGGERS
+        ),
         without_indexes(connection, keyed_ratings),
     ):
         yield
@@ -123,20 +117,20 @@ def unmirrored(connection: Connection) -> int:
 
 
 def remirror(connection: Connection) -> None:
-    for table, id_ in (user_keys, ratings.c.user_id), (item_keys, ratings.c.item_id):
-        new = table.insert().prefix_with("OR IGNORE")
+    for keys, id_ in (user_keys, ratings.c.user_id), (item_keys, ratings.c.item_id):
+        new = keys.insert().prefix_with("OR IGNORE")
         connection.execute(new.from_select([id_.name], select(id_).distinct()))
     with definitions.suspended(connection, *PAIR_TRIGGERS), without_triggers(connection, 1):
         connection.execute(keyed_ratings.delete())
         connection.exec_driver_sql(sql("queries/fill_mirror"))
+    connection.execute(packed_ratings.delete())
     fold_in(connection, true())
 
 
 def fold_in(connection: Connection, users: ColumnElement[bool]) -> None:
-    """Renew these users' biases and factors, which setting their count asks a trigger to do."""
-    connection.execute(
-        user_keys.update().where(users).values(rating_count=user_keys.c.rating_count)
-    )
+    """Recompute these users' biases and factors in every model."""
+    chosen = select(user_keys.c.user_key).where(users)
+    connection.execute(_CALL_FOLD_IN_USER.insert().from_select(["user_key"], chosen))
 
 
 @contextmanager

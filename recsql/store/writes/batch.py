@@ -13,7 +13,7 @@ from recsql.core.size import Size
 from recsql.messages.progress import Progress
 from recsql.resources import sql
 from recsql.store.base import definitions
-from recsql.store.base.schema import ROWID, events, state, totals
+from recsql.store.base.schema import ROWID, events, packed_ratings, state, totals, user_keys
 from recsql.store.ratings import derived
 
 # Costs in microseconds, measured on two cores. Only their ratios matter.
@@ -32,6 +32,7 @@ LOADED_EVENT = 1
 NOT_WORTH_WEIGHING = 200_000  # measuring the whole file could cost more
 
 incoming = table("incoming", *map(column, ("user_key", "item_key", "rating", "rated_at", "fate")))
+_CHANGED_USERS = select(incoming.c.user_key).where(incoming.c.fate.not_in(["unchanged", "older"]))
 _LAST_EVENT = select(func.max(ROWID)).select_from(events)
 _LEAVING = table("leaving", column("item_key"), column("rating"))
 
@@ -74,7 +75,7 @@ class Batch:
             self._changing_pairs() if in_place else nullcontext(),
         ):
             self._write_ratings(fates, writes)
-        self._run("fold_in_incoming")
+        self._renew_users()
         if fates["added"] or fates["changed"]:
             from recsql.store.ratings.packing import pack_users
 
@@ -85,6 +86,14 @@ class Batch:
 
             PairTable(connection).replace(progress)
         return fates
+
+    def _renew_users(self) -> None:
+        """Do once for each changed user what the triggers would have done for each rating."""
+        run, changes = self._connection.execute, select(state.c.changes).scalar_subquery()
+        is_changed = user_keys.c.user_key.in_(_CHANGED_USERS)
+        run(user_keys.update().where(is_changed).values(changed=changes))
+        run(packed_ratings.delete().where(packed_ratings.c.user_key.in_(_CHANGED_USERS)))
+        derived.fold_in(self._connection, is_changed)
 
     def _plan_in_place(self) -> bool:
         """Whether changing the pairs beats rebuilding them. A table that would overflow is cut."""

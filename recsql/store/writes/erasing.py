@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Table, func, literal, select
 from recsql.errors import InputError, NotFoundError
 from recsql.messages.progress import Progress
 from recsql.messages.remedies import call, option
-from recsql.store.base import schema
+from recsql.store.base import definitions, schema
 from recsql.store.base.schema import adjustments, events, keyed_ratings, pending_totals, ratings
 from recsql.store.identity.erasures import Erasures
 from recsql.store.identity.merges import Merges
@@ -124,6 +124,7 @@ class Eraser:
         rows = sum(self._delete(table, {side.id: id_}) for table in tables)
         if side is ITEMS:
             Models(self._connection).revise()
+            definitions.call(self._connection, "bump_catalogue_version")
         return rows + self._delete(side.merged, {"new_id": id_})
 
 

@@ -12,12 +12,13 @@ from recsql.messages.progress import Progress
 from recsql.messages.remedies import call
 from recsql.rows import Moved
 from recsql.store.base import definitions, keys, schema
-from recsql.store.base.schema import adjustments, events, keyed_ratings, ratings, stale_pairs
+from recsql.store.base.schema import adjustments, events, keyed_ratings, ratings
 from recsql.store.identity.erasures import Erasures
 from recsql.store.identity.merges import Merges
 from recsql.store.identity.sides import ITEMS, USERS, Side
 from recsql.store.log import trend
 from recsql.store.log.events import EventTable
+from recsql.store.log.stale import mark_stale, stale_totals
 from recsql.store.models.model_table import Models
 from recsql.store.writes.batch import Batch, incoming
 
@@ -106,8 +107,7 @@ class Merger:
         run, column = self._connection.execute, self._side.id
         for table in (adjustments, schema.pending_totals):
             for id_ in (source, target):
-                pairs = self._selected_as(table, stale_pairs, source, id_)
-                run(stale_pairs.insert().from_select([*stale_pairs.c], pairs))
+                mark_stale(self._connection, self._selected_as(table, stale_totals, source, id_))
         rows = self._selected_as(adjustments, adjustments, source, target)
         adding = insert(adjustments).from_select([*adjustments.c], rows)
         both = {
@@ -161,6 +161,7 @@ class Merger:
                 self._relabel(table, side.id, kept, new)
             keys.assign(connection, side.keys, [new])
             Models(connection).revise()
+            definitions.call(connection, "bump_catalogue_version")
 
     def _move_own_rows(self, old: str, new: str) -> None:
         """A user keeps both ids' exposures. An item takes the old title or tags if it has none.

@@ -1,5 +1,0 @@
-CREATE TRIGGER kind_after_update AFTER UPDATE ON event_kinds
-BEGIN
-    INSERT INTO call_kind SELECT OLD.kind, 0 WHERE OLD.kind <> NEW.kind;
-    INSERT INTO call_kind VALUES (NEW.kind, NEW.weight);
-END;

@@ -1,5 +1,0 @@
-CREATE TRIGGER tag_after_update AFTER UPDATE ON item_tags
-BEGIN
-    INSERT INTO call_item VALUES (NEW.item_id);
-    UPDATE state SET catalogue_changes = catalogue_changes + 1;
-END;

@@ -1,6 +1,0 @@
-CREATE TRIGGER trend_star_after_delete AFTER DELETE ON keyed_ratings
-WHEN NOT (SELECT totalled FROM state)
-BEGIN
-    INSERT INTO call_star VALUES (-1, OLD.user_key, OLD.item_key, OLD.rated_at);
-    INSERT INTO call_age_days VALUES (NULL);
-END;

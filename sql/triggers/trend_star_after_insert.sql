@@ -1,6 +1,0 @@
-CREATE TRIGGER trend_star_after_insert AFTER INSERT ON keyed_ratings
-WHEN NOT (SELECT totalled FROM state)
-BEGIN
-    INSERT INTO call_star VALUES (1, NEW.user_key, NEW.item_key, NEW.rated_at);
-    INSERT INTO call_age_days VALUES (NULL);
-END;

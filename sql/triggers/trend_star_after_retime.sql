@@ -1,7 +1,0 @@
-CREATE TRIGGER trend_star_after_retime AFTER UPDATE OF rated_at ON keyed_ratings
-WHEN NEW.rated_at IS NOT OLD.rated_at AND NOT (SELECT totalled FROM state)
-BEGIN
-    INSERT INTO call_star VALUES (-1, OLD.user_key, OLD.item_key, OLD.rated_at);
-    INSERT INTO call_star VALUES (1, NEW.user_key, NEW.item_key, NEW.rated_at);
-    INSERT INTO call_age_days VALUES (NULL);
-END;
