@@ -299,6 +299,32 @@ class Recommender:
             request = as_request(store, subject, n, **options).excluding(in_cart or ())
             return [*lists(store, request, self._memory)]
 
+    def recommend_sql(
+        self,
+        user: Id | None = None,
+        n: int = 10,
+        *,
+        ratings: Mapping[Any, float] | None = None,
+        cart: Ids | None = None,
+        model: str | None = None,
+        tags: str | Iterable[str] = (),
+        exclude: Ids = (),
+        only: Ids | None = None,
+    ) -> str:
+        """The SELECT that ranks the model's items for `recommend` with the same arguments.
+
+        It has no parameters, so any SQLite client can run it on this file. It holds the file's
+        internal keys: print it to read or profile it, and use the view `recommendations` to serve.
+        """
+        with self._database.reading() as store:
+            in_cart = None if cart is None else as_item_ids(store, cart, "cart")
+            subject = as_subject(store, user, ratings, in_cart, None)
+            request = as_request(store, subject, n, tags=tags, exclude=exclude, only=only)
+            turned_down = store.events.turned_down(subject.user_id or "")
+            wanted = request.excluding([*(in_cart or ()), *turned_down]).wanted
+            found = store.models.find(model, subject.user_id)
+            return store.scores.top_sql(found, subject, request.n, wanted)
+
     def recommend_all(
         self, n: int = 10, **options: Unpack[ListOptions]
     ) -> Iterator[Recommendation]:

@@ -55,6 +55,7 @@ Lists = Iterable[tuple[str | None, Iterable[Recommendation]]]
 @click.option("--max-per-tag", type=click.IntRange(min=1), help="At most so many with any one tag.")
 @click.option("--new", type=click.IntRange(min=0), default=0, help="Places for new items.")
 @click.option("--why", is_flag=True, help="Add the user's own item that contributes most.")
+@click.option("--show-sql", is_flag=True, help="Print the query that ranks the list instead.")
 @format_option()
 @with_recommender
 def recommend(
@@ -63,6 +64,7 @@ def recommend(
     everyone: bool,
     given: dict[str, Any],
     cart: tuple[str, ...],
+    show_sql: bool,
     form: str,
     **asked: Any,
 ) -> None:
@@ -76,6 +78,17 @@ def recommend(
     if bool(users) + everyone + bool(given) > 1 or everyone == bool(users or given or cart):
         raise click.UsageError("Give USER..., --rating ITEM=VALUE or --with ITEM, or only --all.")
     asked["only"] = asked["only"] or None
+    if show_sql:
+        in_sql = {name: asked.pop(name) for name in ("n", "model", "tags", "exclude", "only")}
+        if others := [name for name, value in {"all": everyone, **asked}.items() if value]:
+            flag = "--" + others[0].replace("_", "-")
+            raise click.UsageError(f"{flag} runs in Python, so --show-sql cannot show it. Omit it.")
+        for user in users or (None,):
+            query = recommender.recommend_sql(
+                user, ratings=given or None, cart=cart or None, **in_sql
+            )
+            write([query, "\n"])
+        return
     if everyone:
         _print_lists(
             form, groupby(recommender.recommend_all(**asked), attrgetter("user_id")), asked["why"]

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
@@ -92,6 +93,7 @@ class ItemWeights(Weights):
     reads one row for each rating. The support of a score is its number of terms.
     """
 
+    shape_name: ClassVar[str] = "item_weights"
     offsets: Floats | None = None
     leads: bool = False  # whether an item's neighbors are its row, and not its column
 
@@ -108,6 +110,7 @@ class Sequences(ItemWeights):
     item numbers are read first. There is no base, grading, fading, offset or shrink.
     """
 
+    shape_name: ClassVar[str] = "sequences"
     place_weights: Floats
     leads: bool = True
 
@@ -119,6 +122,7 @@ class Similarities(ItemWeights):
     The support of a score is the sum of `co_raters` over its terms.
     """
 
+    shape_name: ClassVar[str] = "distance"
     co_raters: Indices
 
 
@@ -129,6 +133,7 @@ class Affinities(Similarities):
     Each item's score is multiplied by its `lift`, if there is one.
     """
 
+    shape_name: ClassVar[str] = "affinity"
     lift: Floats | None = None
     sources: Callable[[Ratings], Ratings]  # each with its share of the average as its value
     predictor: Callable[[], ItemWeights]  # where it has no term, its base score stands
@@ -142,6 +147,7 @@ class UserWeights(Weights):
     Each item's score is multiplied by its `lift`, if there is one, since no weight can hold that.
     """
 
+    shape_name: ClassVar[str] = "user_weights"
     lift: Floats | None = None
 
 
@@ -170,6 +176,7 @@ class Factors(Biased):
     The support of a score is the item's number of training ratings.
     """
 
+    shape_name: ClassVar[str] = "factors"
     item_support: Indices
     item_factors: Floats  # items x factors
     user_factors: Floats  # users x factors
@@ -188,6 +195,7 @@ class OwnItems:
     on, gets a score. The support is the number of terms.
     """
 
+    shape_name: ClassVar[str] = "own_items"
     item_weights: Floats
     default_weight: float  # for an item that is newer than the model
     fading: Fading | None = None
@@ -205,6 +213,7 @@ class Blend:
     `repeats` counts.
     """
 
+    shape_name: ClassVar[str] = "blend"
     members: tuple[Member, ...]
     weights: tuple[float, ...]
     intercept: float = 0.0

@@ -1,7 +1,8 @@
--- One row per model or blend member that scores a pair, with the parts of its base score.
+-- One row per model or blend member that scores the item for the user, with its score and all that
+-- goes into it besides the terms: the mean, the biases, the divisor and the weight in the blend.
 SELECT
     models.model_key,
-    coalesce(models.name, models.spec) AS label,
+    coalesce(models.name, models.member_label) AS label,
     iif(models.shape = 'distance', 0, models.shrink) AS shrink,
     (SELECT sum(liking) FROM sources WHERE shape = 'affinity' AND model_key = models.model_key)
         AS liking,
@@ -9,10 +10,9 @@ SELECT
         models.shape = 'affinity', (SELECT lift FROM lifts WHERE item_key = :item_key), model_items.lift
     ) AS lift,
     models.shape,
-    scores.support,
     models.blend_weight,
-    served.mean AS intercept,
-    iif(served.predicts_ratings, served.blend_weight, NULL) AS full_weight,
+    served.intercept,
+    iif(served.predicts_ratings, served.total_weight, NULL) AS total_weight,
     models.mean,
     coalesce(model_users.bias, 0) AS user_bias,
     coalesce(model_items.bias, 0) AS item_bias,
@@ -26,4 +26,4 @@ LEFT JOIN model_users
 LEFT JOIN model_items
     ON model_items.model_key = models.model_key AND model_items.item_key = :item_key
 WHERE scores.item_key = :item_key
-ORDER BY models.model_key DESC;
+ORDER BY models.member_index;

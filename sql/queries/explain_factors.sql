@@ -1,5 +1,5 @@
--- One row per rating of the user's and factor model: what it adds to the product of the user's and
--- the asked item's factors, by way of the fold-in. The columns are those of explain_terms.sql.
+-- One row per factor model and item that the user rated: what that rating adds, through the fold-in,
+-- to the dot product of the user's and the item's factors. The columns are those of explain_ratings.sql.
 SELECT
     requests.model_key,
     'rating' AS kind,

@@ -1,5 +1,5 @@
--- One row per run of 16 factors that a user has in a model, or in each member of a blend, with
--- their bias there. A member in which they have none has one row, with NULL for each.
+-- One row per group of 16 factors that the user has in a model, or in each member of a blend, with
+-- their bias there. If they have no factors in a model, it has one row whose factors are NULL.
 SELECT
     model_key,
     coalesce(bias, 0),
@@ -8,4 +8,4 @@ FROM requests
 LEFT JOIN model_users USING (model_key, user_key)
 LEFT JOIN user_factors USING (model_key, user_key)
 WHERE shape = 'factors'
-ORDER BY model_key DESC, part;
+ORDER BY member_index, part;

@@ -1,2 +1,2 @@
--- At most one row: a user's score for an item.
+-- At most one row: the user's score for one item.
 SELECT score FROM scores WHERE item_key = :item_key;

@@ -1,4 +1,5 @@
--- One row per item of a user's list, best first. Each field of `Filter` is a JSON array or NULL.
+-- One row per item of the user's list, best first. The lists of ids to allow and to exclude are JSON
+-- arrays; NULL allows every item.
 SELECT
     item_keys.item_id,
     scores.score,

@@ -1,5 +1,5 @@
--- One row per neighbor of an item, nearest first, with how many users rated both.
--- With no stored pair, counting those is the dear part, so only what can make the list is counted.
+-- One row per neighbor of an item, nearest first, with how many users rated both. Counting those is
+-- slow when the pair is not stored, so it is done only for the neighbors that rank in the first :n.
 SELECT
     contenders.other_id,
     contenders.similarity,
@@ -9,12 +9,12 @@ SELECT
     ) AS co_raters,
     items.title
 FROM (
-    SELECT other_id, similarity, rank() OVER (ORDER BY round(similarity, 9) DESC) AS place
-    FROM similar_items
-    WHERE item_id = :item_id
+    SELECT other_id, similarity, rank() OVER (ORDER BY round(similarity, 9) DESC) AS position
+    -- The OFFSET stops SQLite from inlining the subquery, which would compute each similarity twice.
+    FROM (SELECT other_id, similarity FROM similar_items WHERE item_id = :item_id LIMIT -1 OFFSET 0)
 ) AS contenders
 CROSS JOIN item_keys AS other ON other.item_id = contenders.other_id
 LEFT JOIN items ON items.item_id = contenders.other_id
-WHERE contenders.place <= :n
+WHERE contenders.position <= :n
 ORDER BY round(contenders.similarity, 9) DESC, co_raters DESC, other.id_order, other.item_id
 LIMIT :n;

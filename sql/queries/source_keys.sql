@@ -1,2 +1,2 @@
--- One row per item that a request's scores by the built-in models rest on.
+-- One row per rated item that `distance` or `affinity` computes the user's scores from.
 SELECT DISTINCT rated_key FROM sources;

@@ -1,5 +1,5 @@
--- One row: how many rows the self-join yields for those sources of a request that need it.
--- It stops after :limit raters, so as to be quick itself, and then answers infinity.
+-- One row: how many rows of the self-join a list must sum because their item pairs are not stored.
+-- To be quick itself, it stops counting after :limit raters, and then returns infinity.
 SELECT iif(count(*) < :limit, total(rating_count), 1e999)
 FROM (
     SELECT user_keys.rating_count

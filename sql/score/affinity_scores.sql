@@ -1,6 +1,7 @@
--- One row per request and item: its weights from the sources, averaged by how each is liked, and
--- lifted. SQLite would work out the divisor again for each item, so it comes along as rows of its
--- own, and a window shares it out.
+-- One row per request to `affinity` and item: the average of its weights from the user's sources,
+-- weighted by how much the user likes each source, and multiplied by the item's lift.
+-- The divisor is the sum of `liking` over all sources. SQLite would run a subquery for it once per
+-- item, so the sources are appended as extra rows, summed by a window, and then filtered out.
 SELECT
     user_id,
     model_key,

@@ -1,5 +1,6 @@
--- One row per request to `affinity`, source and item that it speaks for.
--- SQLite has no macros, so neighbors.sql repeats the weight; a test holds the two equal.
+-- One row per request to `affinity`, source (see sources.sql), and item that is paired with it.
+-- SQLite has no macros, so the weight's formula is written out three times: twice here, and once in
+-- affinity_neighbors.sql. Tests hold them equal.
 SELECT
     user_id,
     model_key,
@@ -8,11 +9,11 @@ SELECT
     rating,
     co_raters,
     CASE WHEN NOT EXISTS (SELECT 1 FROM crawlers) THEN
-        1.0 * co_raters / raters -- the overlap, seen from the source
-        * co_raters / (co_raters + (item.rating_count - co_raters) / 4.0) -- and from the item
-        * co_raters / (co_raters + sum_sq_diff / (SELECT variance FROM scale)) -- agreement
-        * co_raters / (co_raters + 10) -- evidence
-    -- The same without what the crawlers added, which takes several times as long.
+        1.0 * co_raters / raters -- the share of the source's raters who rated the item
+        * co_raters / (co_raters + (item.rating_count - co_raters) / 4.0) -- the reverse, softened
+        * co_raters / (co_raters + sum_sq_diff / (SELECT variance FROM scale)) -- how well they agree
+        * co_raters / (co_raters + 10) -- shrinks pairs that have few co-raters
+    -- The same formula, after subtracting the crawlers' ratings. This takes several times as long.
     ELSE (
         SELECT c / of_source * c / (c + (of_item - c) / 4) * c / (c + s / (SELECT variance FROM scale))
             * c / (c + 10) * (c > 1 OR of_source <= (SELECT few_raters FROM scale))

@@ -1,13 +1,16 @@
--- One row per user served by a blend and item that any member scores.
--- Windows do the summing, because the members have used the one GROUP BY that a filter on
--- user_id can pass. Members have negative keys, which is a filter that passes it too.
+-- One row per user who is served by a blend and item that any of its members scores.
+-- SQLite pushes a filter on user_id down through one GROUP BY only, and the members' scores have that
+-- one, so windows do the summing here.
+-- `models.member_index` says which models are members. They are also given keys below 0, only so that
+-- the WHERE can be pushed down too: it must test a column that the members' scores are grouped by,
+-- and grouping by one more would slow every list.
 SELECT DISTINCT
     scores.user_id,
     blend.model_key,
     scores.item_key,
-    blend.mean + sum(member.blend_weight * scores.score) OVER item * CASE
-        -- A predicted rating must not sink because a member has nothing to say.
-        WHEN blend.predicts_ratings THEN blend.blend_weight / sum(member.blend_weight) OVER item
+    blend.intercept + sum(member.blend_weight * scores.score) OVER item * CASE
+        -- Rescale, so that a member with no score for the item does not lower a predicted rating.
+        WHEN blend.predicts_ratings THEN blend.total_weight / sum(member.blend_weight) OVER item
         ELSE 1
     END AS score,
     sum(scores.support) OVER item AS support

@@ -1,4 +1,5 @@
--- One row per request and item: the base score plus the product of their factors.
+-- One row per request and item: the mean and the biases, plus the dot product of the user's and the
+-- item's factors. Factors are stored 16 to a row, and `part` numbers those rows.
 SELECT
     requests.user_id,
     requests.model_key,
@@ -15,7 +16,9 @@ SELECT
             ON p.model_key = q.model_key AND p.user_key = requests.user_key AND p.part = q.part
         WHERE q.model_key = requests.model_key AND q.item_key = model_items.item_key
     ) AS score,
-    model_items.support
+    model_items.support,
+    model_items.bias AS item_bias,
+    model_items.norm AS item_norm
 FROM requests
 CROSS JOIN models ON models.model_key = requests.model_key
 LEFT JOIN model_users

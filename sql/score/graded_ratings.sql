@@ -1,4 +1,5 @@
--- One row per model and rating: the rating as that model sees it.
+-- One row per model and rating. Its "grade" is the rating after the model's piecewise linear transform,
+-- and `item_base` is what the model expects of the item before it knows the user.
 SELECT
     models.model_key,
     profiles.user_key,

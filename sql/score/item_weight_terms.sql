@@ -1,4 +1,4 @@
--- One row per request, rated item and item that it speaks for.
+-- One row per request, item that the user rated, and item that the rated one has a weight for.
 SELECT
     requests.user_id,
     requests.model_key,
@@ -6,6 +6,7 @@ SELECT
     signals.item_key AS rated_key,
     signals.rating,
     item_weights.weight,
+    NULL AS co_raters,
     item_weights.weight * (signals.x + item_weights.shift) AS term
 FROM requests
 CROSS JOIN signals

@@ -1,14 +1,15 @@
--- One row per request and item of the user's own: how often and how lately they chose it.
--- A visitor's rating, like any that is not a total, counts as one more time.
-SELECT user_id, model_key, item_key, weight * (logged + rated * lately) AS score, events + rated AS support
+-- One row per request and item that the user already has, scored by how often and how recently they
+-- chose it. Each positive event counts. So does the rating itself, if it is a visitor's or is not a
+-- total of events.
+SELECT user_id, model_key, item_key, weight * (logged + rated * decay) AS score, events + rated AS support
 FROM (
     SELECT
         requests.user_id,
         requests.model_key,
         profiles.item_key,
-        coalesce(model_items.lift, models.default_weight) AS weight,
+        coalesce(model_items.own_weight, models.default_weight) AS weight,
         requests.user_key = 0 OR NOT (SELECT totalled FROM state) AS rated,
-        coalesce(steps.weight, 1) AS lately,
+        coalesce(steps.weight, 1) AS decay,
         (
             SELECT count(*) FROM weighed_events
             WHERE user_id = requests.user_id AND item_id = item_keys.item_id AND worth > 0

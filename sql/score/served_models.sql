@@ -1,4 +1,4 @@
--- One row per user: the model of their arm in the running experiment, else the default.
+-- One row per user: the model of their arm in the running experiment, or else the default model.
 SELECT
     user_id,
     user_key,

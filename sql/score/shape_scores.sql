@@ -1,9 +1,13 @@
--- One row per request and item, whatever the model's shape. The other shapes find no request.
+-- One row per request and item. Each part has rows only for the requests of its own shape.
 SELECT user_id, model_key, item_key, score, support FROM distance_scores
 UNION ALL
 SELECT user_id, model_key, item_key, score, support FROM affinity_scores
 UNION ALL
-SELECT user_id, model_key, item_key, score, support FROM weight_scores
+SELECT user_id, model_key, item_key, score, support FROM item_weight_scores
+UNION ALL
+SELECT user_id, model_key, item_key, score, support FROM user_weight_scores
+UNION ALL
+SELECT user_id, model_key, item_key, score, support FROM sequence_scores
 UNION ALL
 SELECT user_id, model_key, item_key, score, support FROM factor_scores
 UNION ALL

@@ -1,5 +1,6 @@
--- One row per shape that a request may need. Before 3.39, SQLite works out a joined subquery even
--- if no row reaches it, or its WHERE is false, so the dear ones ask this in a LIMIT.
+-- One row per model that serves anyone, with its shape. Before 3.39, SQLite computes a joined subquery
+-- even if no row reaches it or its WHERE is false. An expensive one avoids that with a LIMIT of 0
+-- unless its shape is listed here.
 SELECT shape
 FROM models
 WHERE served_key IN (

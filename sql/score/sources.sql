@@ -1,6 +1,6 @@
--- One row per request to a built-in model and rating that its scores rest on: for `distance` all
--- the user's, for `affinity` their 50 highest, the latest first among equals, or on a log with
--- times their 50 latest.
+-- One row per request to `distance` or `affinity` and "source": a rated item that the scores are
+-- computed from. `distance` uses all of the user's items. `affinity` uses the 50 that they rated
+-- highest, preferring later ones in a tie, or on a log with times their 50 latest.
 SELECT
     requests.user_id,
     requests.model_key,
@@ -25,5 +25,5 @@ CROSS JOIN item_keys AS rated ON rated.item_key IN (
         LIMIT 50
     )
 )
--- Without the +, SQLite would compare the two keys again for each of their pairs.
+-- Without the unary +, SQLite would repeat this comparison for every item pair of the source.
 CROSS JOIN profiles ON profiles.user_key = requests.user_key AND profiles.item_key = +rated.item_key;

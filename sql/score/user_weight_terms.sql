@@ -1,4 +1,4 @@
--- One row per request, neighbor and item that the neighbor rated.
+-- One row per request, neighbor of the user, and item that the neighbor rated.
 SELECT
     requests.user_id,
     requests.model_key,

@@ -1,4 +1,4 @@
--- One row per model of user weights, user and neighbor of theirs, with the neighbor's bias.
+-- One row per model of user weights, user, and neighbor of that user, with the neighbor's bias.
 SELECT served_key, user_weights.model_key, user_weights.user_key, neighbor_key, bias
 FROM models
 CROSS JOIN user_weights USING (model_key)

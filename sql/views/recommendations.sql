@@ -1,5 +1,5 @@
--- One row per user and item that their model scores, and that it may list. Filter on user_id,
--- and ORDER BY round(score, 9) DESC, support DESC.
+-- One row per user and item that may be recommended to them, with its score by their model.
+-- Filter on user_id, and ORDER BY round(score, 9) DESC, support DESC.
 SELECT scores.user_id, item_keys.item_id, scores.score, scores.support, models.name AS model
 FROM scores
 CROSS JOIN item_keys ON item_keys.item_key = scores.item_key

@@ -1,6 +1,6 @@
--- One row: what `affinity` needs to know of all the ratings. The mean and the variance leave out
--- outliers, or one amount of a million would change every list. Going up from the commonest number
--- of digits, outliers start at the first that few ratings have.
+-- One row: the statistics of all ratings that `affinity` needs. The mean and the variance leave out
+-- outliers, or one amount of a million would change every list. Ratings are grouped by their number of
+-- digits. Counting up from the commonest group, the first rare group and all above it are outliers.
 WITH
 common AS (
     SELECT digits, ratings FROM magnitudes
@@ -19,9 +19,10 @@ usual AS (
 
 SELECT
     mean,
-    -- Infinite where all ratings are equal, but for rounding, so that no difference counts.
+    -- Infinite if all ratings are equal, apart from rounding, so that differences have no effect.
     iif(square - mean * mean > 1e-9 * mean * mean, square - mean * mean, 1e999) AS variance,
-    -- More raters than this have some 2,000 ratings between them, and pair their item with much of
-    -- the catalogue by one of them alone. Such pairs are noise, and a third of a list's time.
+    -- This many average users have 2,000 ratings in all. An item with more raters shares a single
+    -- rater with much of the catalogue. Those pairs are noise and would take a third of a list's
+    -- time, so such an item needs two co-raters for a pair to count.
     (SELECT 2000.0 * users / ratings FROM totals) AS few_raters
 FROM usual;

@@ -39,7 +39,7 @@ def test_in_sql_too(path, spec, monkeypatch):
     in_sql.rate("late", 1, 5)
     asked = [(user, n) for user in ("late", *range(1, 9)) for n in (1, 4, 30)]
     expected = [in_sql.recommend(*each, model="factors", exclude=[2, 3]) for each in asked]
-    monkeypatch.setattr(scores, "PROMISING_ITEMS", 6)
+    monkeypatch.setattr(scores, "FIRST_CANDIDATES", 6)
     for each, rows in zip(asked, expected, strict=True):
         assert_same_list(in_sql.recommend(*each, model="factors", exclude=[2, 3]), entries(rows))
 

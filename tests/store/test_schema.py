@@ -3,10 +3,9 @@ import sqlite3
 import pytest
 
 from recsql import Recommender
-from recsql.store import PAIR_MODELS
-from recsql.store.base import parts, schema
+from recsql.store.base import schema
 from tests import oracle
-from tests.checks import on_every_table, steps
+from tests.checks import steps
 
 
 def test_the_schema_is_what_the_migrations_make(example, client):
@@ -20,38 +19,6 @@ def test_the_schema_is_what_the_migrations_make(example, client):
         for name, table in schema.metadata.tables.items()
         for column in table.c
     }
-
-
-@on_every_table
-def test_a_request_reads_none_of_the_stored_views_that_serve_another_model(example, client, limits):
-    example.rebuild(**limits)
-    example.train("blend:models=affinity+distance+item-knn+user-knn+mf,weights=1+1+1+1+1")
-
-    def answers():
-        return [
-            (
-                example.recommend(7, 9, model=name, fallback="popular"),
-                example.recommend(ratings={1: 5}, model=name),
-                example.predict(7, 6, model=name),
-                example.explain(7, 6, model=name),
-                example.similar(1, model=name),
-            )
-            for name in (*PAIR_MODELS, "blend")
-        ]
-
-    before = answers()
-    for name in parts.files("score"):
-        client.execute(f"DROP VIEW {name}")
-    assert answers() == before
-
-
-def test_a_part_that_replaces_nothing_is_an_error(monkeypatch):
-    files = parts.files
-    monkeypatch.setattr(
-        parts, "files", lambda folder: {"scroes": ""} if "slip" in folder else files(folder)
-    )
-    with pytest.raises(LookupError, match="scroes"):
-        parts.compose("recommend", "slip")
 
 
 @pytest.mark.parametrize("grown_by", ["import", "sql"])

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import BLOB, REAL, Column, Integer, MetaData, Table, Text, column, table
 
-ROW_FACTORS = 16  # SQL scores them four times as fast as one to a row
+ROW_FACTORS = 16  # factors in a row: SQL scores this layout four times as fast as one to a row
 FACTORS = [f"f{number}" for number in range(ROW_FACTORS)]
 
 ROWID = column("rowid", Integer)  # the order in which events were stored
@@ -67,7 +67,7 @@ item_keys = _table(
     rating_count=Integer,
     id_order=BLOB,
     rating_sum=REAL,
-    is_full=Integer,  # in a cut table, whether it has all the pairs that it may keep
+    is_full=Integer,  # in a cut table, whether it has reached its limit of item pairs
 )
 keyed_ratings = _table(
     "keyed_ratings",
@@ -92,7 +92,7 @@ totals = _table(
     **dict.fromkeys(("users", "items", "ratings"), Integer),
     **dict.fromkeys(("rating_sum", "square_sum", "lowest", "highest"), REAL),
 )
-magnitudes = _table(  # the ratings by their number of digits before the point, at least 2
+magnitudes = _table(  # sums of the ratings by their digits before the point (at least 2)
     "magnitudes", "digits", digits=Integer, ratings=Integer, rating_sum=REAL, square_sum=REAL
 )
 state = _table(
@@ -104,21 +104,23 @@ state = _table(
     neighbors=Integer,  # the pairs that each item keeps in a cut table
     pairs_stored=Integer,
     pairs_cut=Integer,  # whether `pairs` holds only each item's strongest
-    pairs_chosen=Integer,  # `changes + log_changes` when they were last chosen
-    choice_token=Integer,  # identifies the process that is choosing them
+    pairs_chosen=Integer,  # `changes + log_changes` when the strongest pairs were last chosen
+    choice_token=Integer,  # identifies the process that is choosing the strongest pairs
     changes=Integer,  # ratings ever written or deleted
     catalogue_changes=Integer,
     hidden_changes=Integer,
     log_changes=Integer,
     totalled=Integer,  # whether `ratings` holds the totals of `events`
-    totalling=Integer,  # set, within a transaction, by whoever is writing those totals
+    totalling=Integer,  # set during a transaction that is writing those totals
     in_purchases=Integer,  # see the view `weight_unit`; NULL until order lines are imported
     salt=Integer,  # of the hashes in `erasures` and `blocked`
     identity_changes=Integer,  # erasures, merges and prunes
     pruned_before=REAL,
 )
 kind_spellings = _table("kind_spellings", "spelling", spelling=Text, kind=Text)
-stale_pairs = _table("stale_pairs", "", user_id=Text, item_id=Text)  # awaiting their new totals
+stale_pairs = _table(
+    "stale_pairs", "", user_id=Text, item_id=Text
+)  # user-item pairs to total again
 adjustments = _table(  # what direct writes to `ratings` have added to a total
     "adjustments",
     "user_id item_id",
@@ -163,18 +165,37 @@ fingerprints = _table("fingerprints", "", fingerprint=Integer)  # the result of 
 models = _table(
     "models",
     "model_key",
-    model_key=Integer,  # negative for a blend's member, which has no name
-    served_key=Integer,  # its own key, or its blend's
-    **dict.fromkeys(("name", "shape", "spec"), Text),
-    **dict.fromkeys(("predicts_ratings", "centered", "seed", "trained_on", "changes"), Integer),
-    **dict.fromkeys(("mean", "damping", "shrink", "blend_weight"), REAL),
-    **dict.fromkeys(("lowest", "highest", "trained_at"), REAL),
-    other_changes=Integer,  # to the log and the catalogue, by the time it was trained
-    leads=Integer,  # whether an item's neighbors are those that it speaks for
-    repeats=Integer,
+    model_key=Integer,
+    served_key=Integer,  # its own key or, for a member of a blend, the blend's
+    name=Text,  # NULL for a member of a blend
+    shape=Text,  # see `store/models/shapes/`
+    spec=Text,  # the algorithm and its settings
+    seed=Integer,
+    predicts_ratings=Integer,  # 0 if its scores only rank
+    repeats=Integer,  # whether its lists may hold items that the user already has
     revision=Integer,  # goes up when an item that it may know is merged or erased
-    default_weight=REAL,
-    ordinal=Text,  # JSON: the levels, and thresholds for late users
+    # The data at the time of training
+    trained_at=REAL,
+    trained_on=Integer,  # the number of ratings
+    lowest=REAL,  # rating
+    highest=REAL,
+    changes=Integer,  # `state.changes`
+    other_changes=Integer,  # `state.catalogue_changes + state.log_changes`
+    # Terms of the score, which `core/shapes.py` defines
+    mean=REAL,
+    damping=REAL,
+    centered=Integer,
+    shrink=REAL,
+    leads=Integer,  # whether an item's neighbors are the items that it adds to the scores of
+    default_weight=REAL,  # the `own_weight` of an item that is newer than the model
+    ordinal=Text,  # JSON: the rating levels, and the thresholds for users who came after training
+    # Only for a blend
+    intercept=REAL,
+    total_weight=REAL,  # the sum of its members' `blend_weight`
+    # Only for a member of a blend
+    member_index=Integer,  # its position in the blend, from 0
+    member_label=Text,  # what `explain` calls it
+    blend_weight=REAL,
 )
 job_models = _table(  # the choices for `cart`, `next` and `again`; `state` has the other two
     "job_models", "job", job=Text, model_key=Integer
@@ -194,9 +215,10 @@ model_items = _table(
     bias=REAL,
     support=Integer,
     norm=REAL,  # the length of the item's factor vector
-    lift=REAL,  # multiplies the item's score, where no weight can hold that
+    lift=REAL,  # in a model of user weights, multiplies the item's weighted sum
+    own_weight=REAL,  # in a model of own items, what each event on the item adds to its score
 )
-model_steps = _table(  # what a rating counts for by its time or, in a sequence, by its place
+model_steps = _table(  # a step function from a rating's recency to its weight
     "model_steps", "model_key low", model_key=Integer, low=REAL, high=REAL, weight=REAL
 )
 model_users = _table(
@@ -205,7 +227,7 @@ model_users = _table(
     model_key=Integer,
     user_key=Integer,
     bias=REAL,
-    trained=Integer,  # 0 if the user came later
+    trained=Integer,  # 0 if the user came after training
     thresholds=Text,  # JSON
 )
 item_weights = _table(
@@ -226,13 +248,13 @@ user_weights = _table(
 )
 item_factors = _factor_table("item_factors", "model_key item_key part")
 user_factors = _factor_table("user_factors", "model_key user_key part")
-# What training made of a user, less what folding their ratings in would have.
+# The offsets are a user's trained bias and factors, minus what folding in their ratings gave then.
 bias_offsets = _table(
     "bias_offsets", "model_key user_key", model_key=Integer, user_key=Integer, bias=REAL
 )
-# n2 is the square of their number of ratings then.
+# n2 is the square of the user's number of ratings at training.
 factor_offsets = _factor_table("factor_offsets", "model_key user_key part", n2=REAL)
-folding = _table(  # empty, but while a trigger folds a user in
+folding = _table(  # scratch space for the trigger that folds a user in; otherwise empty
     "folding",
     "model_key user_key item_key",
     **dict.fromkeys(("model_key", "user_key", "item_key"), Integer),

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
@@ -13,13 +14,15 @@ from recsql.resources import sql
 from recsql.rows import StoredModel
 from recsql.store.base import quick
 from recsql.store.base.schema import arms, experiments, job_models, models, state, tuning_trials
+from recsql.store.models.shapes import MEMBER_SHAPES, SHAPES, Shape
 
-PAIR_MODELS = ("distance", "affinity")
-BUILT_IN = (*PAIR_MODELS, "trending")  # each is a model's name and its shape
+# Each built-in model has a shape of its own, and is named after it.
+BUILT_IN = tuple(name for name, shape in SHAPES.items() if shape.is_built_in)
+PAIR_MODELS = tuple(name for name, shape in SHAPES.items() if shape.reads_pairs)
 AUTOMATIC = "auto"
 
 Version = tuple[int, float | None, int]
-"""Tells one training of a model from any other, and changes when its items' ids do."""
+"""Identifies one training of a model. It also changes when an item is merged or erased."""
 _VERSIONS = select(models.c.model_key, models.c.trained_at, models.c.revision)
 
 
@@ -29,7 +32,7 @@ class ModelInfo(NamedTuple):
     key: int
     name: str
     shape: str
-    shapes: str  # of a blend's members too
+    shape_list: str  # its shape and those of any members, separated by commas
     predicts_ratings: bool
     lowest: float | None
     highest: float | None
@@ -39,7 +42,7 @@ class ModelInfo(NamedTuple):
     pairs_stored: bool
     pairs_cut: bool
     repeats: bool
-    has_steps: bool
+    has_steps: bool  # whether it, or a member, has rows in `model_steps`
     revision: int
 
     @property
@@ -47,8 +50,30 @@ class ModelInfo(NamedTuple):
         return self.key, self.trained_at, self.revision
 
     @property
+    def own_shape(self) -> Shape:
+        return SHAPES[self.shape]
+
+    @property
+    def scoring_shapes(self) -> tuple[Shape, ...]:
+        """The distinct shapes of a blend's members or, for any other model, its own."""
+        return _scoring_shapes(self.shape_list)
+
+    @property
+    def shapes(self) -> list[str]:
+        """The names of its `scoring_shapes`."""
+        return [shape.name for shape in self.scoring_shapes]
+
+    @property
+    def has_factors(self) -> bool:
+        return any(shape.has_factors for shape in self.scoring_shapes)
+
+    @property
+    def serves_visitors(self) -> bool:
+        return self.own_shape.serves_visitors
+
+    @property
     def reads_pairs(self) -> bool:
-        return any(shape in self.shapes for shape in PAIR_MODELS)
+        return any(shape.reads_pairs for shape in self.scoring_shapes)
 
     @property
     def has_all_pairs(self) -> bool:
@@ -56,20 +81,25 @@ class ModelInfo(NamedTuple):
 
     @property
     def joins_ratings(self) -> bool:
-        """Whether it reads pairs that are not stored, and so sums them for each request."""
+        """Whether it reads item pairs that are not stored, and so sums them for each request."""
         if not self.pairs_stored:
             return self.reads_pairs
-        return bool(self.pairs_cut) and "distance" in self.shapes
+        return bool(self.pairs_cut) and any(shape.needs_all_pairs for shape in self.scoring_shapes)
 
     @property
     def reads_others(self) -> bool:
-        """Whether it reads more than the pairs and one user's ratings: neighbors', or the log."""
-        return any(shape in self.shapes for shape in ("user_weights", "own_items", "trending"))
+        """Whether a score depends on other users' ratings or on the log, as they are now."""
+        return any(shape.reads_others for shape in self.scoring_shapes)
 
     @property
     def reads_times(self) -> bool:
-        timed = ("affinity", "own_items", "trending")
-        return self.has_steps or any(shape in self.shapes for shape in timed)
+        return self.has_steps or any(shape.reads_times for shape in self.scoring_shapes)
+
+
+@cache
+def _scoring_shapes(shape_list: str) -> tuple[Shape, ...]:
+    names = shape_list.split(",")
+    return tuple(shape for shape in MEMBER_SHAPES if shape.name in names)
 
 
 @dataclass
@@ -90,7 +120,7 @@ class Models:
         return ModelInfo(*row)
 
     def of_arms(self, for_rating: bool = False) -> dict[str, str]:
-        """The name of the model of each user whom an experiment takes from the default."""
+        """For each user in the running experiment, the name of their arm's model."""
         query = (
             select(arms.c.user_id, models.c.name)
             .join_from(arms, models, arms.c.model_key == models.c.model_key)
@@ -113,14 +143,14 @@ class Models:
         return set(quick.run(self._connection, _VERSIONS))
 
     def revise(self) -> None:
-        """Have every model that is held in memory loaded again, since an item's id has changed."""
+        """Invalidate every copy of a model that is held in memory, after an item's id changed."""
         self._connection.execute(models.update().values(revision=models.c.revision + 1))
 
     def are_automatic(self) -> bool:
         return self._connection.scalar(select(state.c.chosen_key)) is None
 
     def rename(self, name: str, new_name: str) -> None:
-        """In place of any model of that name."""
+        """Rename a model, dropping any other that has the new name."""
         if new_name in self.specs():
             self.drop(new_name)
         self._connection.execute(models.update().where(models.c.name == name).values(name=new_name))
@@ -149,7 +179,7 @@ class Models:
         return self._connection.execute(running).first() or ()
 
     def keep_leaderboard(self, trials: Sequence[Mapping[str, object]], split: str) -> None:
-        """In place of the last one. The trials come best first."""
+        """Replace the stored leaderboard of `tune`. The trials must come best first."""
         shared = {"split": split, "tuned_at": time.time()}
         self._connection.execute(tuning_trials.delete())
         rows = [{"rank": rank, **trial, **shared} for rank, trial in enumerate(trials, 1)]

@@ -1,4 +1,4 @@
-"""Takes a score apart into terms that add up to it."""
+"""Splits a score into terms that add up to it."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,18 +8,21 @@ from sqlalchemy import Row
 from recsql.rows import Term
 from recsql.store.items.catalogue import Item
 from recsql.store.models.model_table import ModelInfo
+from recsql.store.models.shapes import SHAPES
 
 
 def terms_of(
     model: ModelInfo, item: Item, members: Sequence[Row[Any]], sources: Sequence[Row[Any]]
 ) -> list[Term]:
-    """From the rows of `explain_bases.sql` and `explain_terms.sql`."""
+    """The terms of a score, with each member's scaled by its weight in the blend.
+
+    `members` are the rows of `explain_bases.sql`, and `sources` those of `Shape.explained_by`.
+    """
     terms, scale = [], 1.0
-    if members and model.shape == "blend":
-        if members[0].intercept:
-            terms.append(Term("intercept", members[0].intercept, model.name))
-        if members[0].full_weight:
-            scale = members[0].full_weight / sum(member.blend_weight for member in members)
+    if members and members[0].intercept:
+        terms.append(Term("intercept", members[0].intercept, model.name))
+    if members and members[0].total_weight:  # make up for the members that have no score
+        scale = members[0].total_weight / sum(member.blend_weight for member in members)
     for member in members:
         own = [source for source in sources if source.model_key == member.model_key]
         share = scale * (member.blend_weight or 1)
@@ -30,11 +33,8 @@ def terms_of(
 
 
 def _terms(member: Row[Any], item: Item, sources: Sequence[Row[Any]]) -> Iterator[Term]:
-    if member.shape == "own_items":
-        yield Term("own events", member.score, member.label, item.id)
-        return
-    if member.shape == "trending":
-        yield Term("trend", member.score, member.label)
+    if only_term := SHAPES[member.shape].only_term(member.score, member.label, item.id):
+        yield only_term
         return
     base = {"mean": member.mean, "user bias": member.user_bias, "item bias": member.item_bias}
     for kind, value in base.items():

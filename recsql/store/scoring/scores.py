@@ -1,10 +1,9 @@
-"""Scores for one user or visitor, worked out in SQL."""
+"""Scores for one user or visitor, computed in SQL."""
 
 import json
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, CursorResult, Row, select
@@ -20,19 +19,20 @@ from recsql.store.scoring import explain
 
 VISITOR = 0  # the user key that no stored user has
 MOST_UNSTORED_ROWS = 1_000_000  # what SQLite joins and sums in about a second
-PROMISING_ITEMS = 1_000
-TIED = 1e-8  # a score this far below another may still tie with it at nine places
+FIRST_CANDIDATES = 1_000  # how many items a factor model scores before it considers the rest
+TIED = 1e-8  # a score this far below another may still equal it when rounded to nine places
+FALLBACK_SCORES = {"popular": "popular_scores", "trending": "trending_scores"}
 
 Entry = tuple[str, float, str | None, int]
 """An item of a list: its id, score, title and support."""
 
 
 class Subject(NamedTuple):
-    """Whom scores are for: a user, known or not, or a visitor. Either may bring ratings."""
+    """Who the scores are for: a user, known or not, or a visitor."""
 
     user_id: str | None = None
     key: int = VISITOR
-    ratings: Sequence[Rated] | None = None  # in place of any that are stored
+    ratings: Sequence[Rated] | None = None  # if given, these are used instead of the stored ones
 
     @property
     def is_unknown(self) -> bool:
@@ -42,11 +42,16 @@ class Subject(NamedTuple):
 class Filter(NamedTuple):
     """Which items a list may hold, by id.
 
-    Each field is applied in `sql/queries/recommend.sql`, and in `serving/array_lists.py`.
+    Each field is applied in `sql/queries/recommend.sql`, and by the scorers that use arrays.
     """
 
     only: Collection[str] | None = None
     exclude: Collection[str] = ()
+
+
+class _Query(NamedTuple):
+    statement: str
+    parameters: dict[str, Any]
 
 
 @dataclass
@@ -61,42 +66,56 @@ class Scores:
         wanted: Filter,
         fallback: str | None = None,
     ) -> list[Entry]:
-        """The best n items by the model or, if one is named, by that fallback."""
-        filters = {
-            name: None if ids is None else keys.as_json(ids)
-            for name, ids in wanted._asdict().items()
-        }
-        variants, repeats = ([fallback], False) if fallback else ([], model.repeats)
-        listed = partial(self._run, "recommend", model, subject, n=n, repeats=repeats, **filters)
-        if not fallback and model.shape == "factors" and subject.ratings is None:
-            return self._top_by_factors(model, subject, n, listed)
-        return [*map(tuple, listed(*variants))]
+        """The best n items by the model or, if a fallback is named, by that instead."""
+        if fallback:
+            model, scores = model._replace(repeats=False), FALLBACK_SCORES[fallback]
+            return self._entries(_list_query(model, subject, n, wanted, scores))
+        if model.own_shape.has_factors and subject.ratings is None:
+            return self._top_by_factors(model, subject, n, wanted)
+        return self._entries(_list_query(model, subject, n, wanted, model.own_shape.scores))
+
+    def top_sql(self, model: ModelInfo, subject: Subject, n: int, wanted: Filter) -> str:
+        """One statement, with no parameters, whose rows are the entries of `top`.
+
+        For a model of factors, it lacks the upper bound by which `top` skips some items.
+        """
+        query = _list_query(model, subject, n, wanted, model.own_shape.scores)
+        return parts.with_literals(self._connection, *query)
 
     def _top_by_factors(
-        self, model: ModelInfo, subject: Subject, n: int, listed: Callable[..., CursorResult[Any]]
+        self, model: ModelInfo, subject: Subject, n: int, wanted: Filter
     ) -> list[Entry]:
-        """Short factors cannot give a high score, and most of a large catalogue has short ones.
+        """Skips the items that cannot reach the list, by an upper bound on each item's score.
 
-        So the most promising items are scored first, and others only if they could beat those.
+        Most items of a large catalogue have factors with a small norm, and so a low bound. Those
+        with the highest bounds are scored first. The list is scored a second time, with more items,
+        only if some other item's bound reaches the last score on it.
         """
-        rows = self.own_factors(model, subject)
-        reach = math.hypot(*(factor or 0 for row in rows for factor in row[2:]))
-        asked = {"model_key": model.key, "reach": reach, "place": PROMISING_ITEMS}
-        promise = quick.run(self._connection, sql("queries/promise"), **asked).fetchone()
-        if promise and reach:
-            least, mean = promise
-            best = listed("promising", reach=reach, least=least).all()
+        own = self.own_factors(model, subject)
+        user_norm = math.hypot(*(factor or 0 for row in own for factor in row[2:]))
+
+        def best_of_bounded(min_bound: float) -> list[Entry]:
+            bound = {"user_norm": user_norm, "min_bound": min_bound}
+            query = _list_query(model, subject, n, wanted, "bounded_factor_scores", **bound)
+            return self._entries(query)
+
+        asked = {"model_key": model.key, "user_norm": user_norm, "offset": FIRST_CANDIDATES}
+        cutoff = quick.run(self._connection, sql("queries/factor_bound"), **asked).fetchone()
+        if cutoff and user_norm:
+            first_bound, mean = cutoff
+            best = best_of_bounded(first_bound)
             if len(best) == n:
-                needed = best[-1].score - mean - rows[0][1] - TIED * max(abs(best[-1].score), 1)
-                if needed < least:
-                    best = listed("promising", reach=reach, least=needed).all()
-                return [*map(tuple, best)]
-        return [*map(tuple, listed())]
+                last_score, user_bias = best[-1][1], own[0][1]
+                needed = last_score - mean - user_bias - TIED * max(abs(last_score), 1)
+                return best_of_bounded(needed) if needed < first_bound else best
+        return self._entries(_list_query(model, subject, n, wanted, model.own_shape.scores))
 
     def predict(self, model: ModelInfo, subject: Subject, item: Item) -> float | None:
-        """The rating, unclipped, or from a model that has none its score."""
-        variants = ["rating"] * (model.shape == "affinity")
-        score = self._run("predict", model, subject, *variants, item_key=item.key).scalar()
+        """The predicted rating, not clipped to the scale. A model that only ranks gives a score."""
+        shape = model.own_shape
+        scores = (shape.rating or shape.scores,)
+        query = _query("predict", model, subject, *shape.rating_variants, item=item, scores=scores)
+        score = self._run(query).scalar()
         if score is None or not model.ordinal:
             return score
         import numpy as np
@@ -111,18 +130,18 @@ class Scores:
         return float(expected_rating(np.array(score), thresholds, np.array(shared["levels"])))
 
     def explain(self, model: ModelInfo, subject: Subject, item: Item) -> list[Term]:
-        """The terms that add up to a list's score; none if there is no score."""
-        members = self._run("explain_bases", model, subject, item_key=item.key).all()
+        """The terms that add up to the item's score in a list; none if it has no score."""
+        members = self._run(_query("explain_bases", model, subject, item=item)).all()
         return explain.terms_of(model, item, members, self._sources(model, subject, item))
 
     def contributions(self, model: ModelInfo, subject: Subject, item: Item) -> dict[str, float]:
-        """What each of the user's own items adds to a score, up to a common factor."""
-        if model.shape in ("blend", "own_items"):
+        """What each of the user's own items adds to a score. Only their ratios are meaningful."""
+        if model.own_shape.explained_by:  # one query is enough
+            terms = [(s.kind, s.source_id, s.term) for s in self._sources(model, subject, item)]
+        else:
             terms = [
                 (t.kind, t.source_id, t.contribution) for t in self.explain(model, subject, item)
             ]
-        else:
-            terms = [(s.kind, s.source_id, s.term) for s in self._sources(model, subject, item)]
         sums: dict[str, float] = {}
         for kind, item_id, value in terms:
             if item_id and kind != "neighbor":
@@ -130,60 +149,98 @@ class Scores:
         return sums
 
     def _sources(self, model: ModelInfo, subject: Subject, item: Item) -> list[Row[Any]]:
-        queries = ["explain_terms", *["explain_factors"] * ("factors" in model.shapes)]
-        return [
-            row for each in queries for row in self._run(each, model, subject, item_key=item.key)
-        ]
+        """A row for each rating or neighbor that contributes to the item's score."""
+        rows: list[Row[Any]] = []
+        for shape in model.scoring_shapes:
+            if shape.explained_by:
+                rows += self._run(
+                    _query(shape.explained_by, model, subject, item=item, terms=shape.terms)
+                )
+        return rows
 
     def relating_member(self, model: ModelInfo) -> int | None:
-        """The place of the member that gives neighbors, or 0 if that is no blend; else None."""
-        return self._run("neighbor_source", model, Subject()).scalar()
+        """The index of the blend's member that gives items their neighbors.
+
+        It is 0 for a model that is not a blend, and None for one that does not relate items.
+        """
+        return self._run(_query("relating_member", model, Subject())).scalar()
 
     def similar(
         self, model: ModelInfo, item: Item, n: int, found: Sequence[Entry] | None = None
     ) -> list[Neighbor]:
-        """If the nearest have been `found`, this only adds the evidence and settles ties."""
+        """An item's n nearest neighbors.
+
+        If the caller has already `found` them, this only counts their co-raters and breaks ties.
+        """
+        if found is not None:
+            neighbors = {"given_neighbors"}
+        else:
+            neighbors = {part for shape in model.scoring_shapes for part in shape.neighbors}
+        if not neighbors:
+            return []
+        query = _query("similar", model, Subject(), neighbors=tuple(sorted(neighbors)))
         asked = {"item_id": item.id, "item_key": item.key, "found": keys.as_json(found or ())}
-        rows = self._run(
-            "similar", model, Subject(), *["found"] * (found is not None), n=n, **asked
-        )
+        rows = self._run(query, n=n, **asked)
         return [Neighbor._make([item.id, at, *row, model.name]) for at, row in enumerate(rows, 1)]
 
     def slow_sources(self, model: ModelInfo, subject: Subject) -> list[int]:
-        """The keys of the items that a list rests on, if SQLite would take long to pair them."""
+        """The keys of the rated items that a list is computed from, if SQL would be slow at it.
+
+        That happens when it must sum many item pairs that are not stored. Otherwise this is empty.
+        """
         if not model.joins_ratings:
             return []
-        rows = self._run("unstored_cost", model, subject, limit=MOST_UNSTORED_ROWS // 10)
-        if rows.scalar_one() <= MOST_UNSTORED_ROWS:
+        cost = self._run(_query("unstored_cost", model, subject), limit=MOST_UNSTORED_ROWS // 10)
+        if cost.scalar_one() <= MOST_UNSTORED_ROWS:
             return []
-        return [*self._run("source_keys", model, subject).scalars()]
+        return [*self._run(_query("source_keys", model, subject)).scalars()]
 
     def own_factors(self, model: ModelInfo, subject: Subject) -> list[tuple[Any, ...]]:
-        """A known user's, as any cart has moved them."""
-        statement, parameters = _request("own_factors", model, subject)
+        """A known user's bias and factors, with any cart folded in: see `own_factors.sql`."""
+        statement, parameters = _query("own_factors", model, subject)
         return quick.run(self._connection, statement, **parameters).fetchall()
 
-    def _run(
-        self, query: str, model: ModelInfo, subject: Subject, *variants: str, **parameters: Any
-    ) -> CursorResult[Any]:
-        if "item_key" in parameters and model.has_all_pairs:
-            variants += ("one_item",)
-        statement, shared = _request(query, model, subject, *variants)
-        return self._connection.exec_driver_sql(statement, shared | parameters)
+    def _entries(self, query: _Query) -> list[Entry]:
+        return [*map(tuple, self._run(query))]
+
+    def _run(self, query: _Query, **parameters: Any) -> CursorResult[Any]:
+        return self._connection.exec_driver_sql(query.statement, query.parameters | parameters)
 
 
-def _request(
-    query: str, model: ModelInfo, subject: Subject, *variants: str
-) -> tuple[str, dict[str, Any]]:
-    of_pairs = parts.pair_variants(model.pairs_stored, model.pairs_cut)
-    applying = {
-        "blend": model.shape == "blend",
-        "visitor": subject.ratings is not None,
+def _list_query(
+    model: ModelInfo, subject: Subject, n: int, wanted: Filter, scores: str, **parameters: float
+) -> _Query:
+    """`queries/recommend.sql`, which ranks the rows of the part named by `scores`."""
+    statement, shared = _query("recommend", model, subject, scores=(scores,))
+    filters = {
+        name: None if ids is None else keys.as_json(ids) for name, ids in wanted._asdict().items()
     }
-    return parts.compose(query, *of_pairs, *filter(applying.get, applying), *variants), {
+    return _Query(statement, {**shared, **filters, **parameters, "n": n, "repeats": model.repeats})
+
+
+def _query(
+    name: str,
+    model: ModelInfo,
+    subject: Subject,
+    *variants: str,
+    item: Item | None = None,
+    **inputs: tuple[str, ...],
+) -> _Query:
+    """A statement of `sql/queries/`, composed for this model and subject, and perhaps one item.
+
+    `base/variants.py` explains the variants, and `parts.INPUTS` the inputs.
+    """
+    variants += parts.pair_variants(model.pairs_stored, model.pairs_cut)
+    if subject.ratings is not None:
+        variants += ("visitor",)
+    if item is not None:
+        variants += ("one_item", "one_item_whole_table") if model.has_all_pairs else ("one_item",)
+    shape_scores = tuple(shape.scores for shape in model.scoring_shapes)
+    parameters = {
         "model_key": model.key,
         "user_id": subject.user_id or "",
         "user_key": subject.key,
         "visitor_ratings": keys.as_json(subject.ratings or ()),
-        "item_key": None,
+        "item_key": None if item is None else item.key,
     }
+    return _Query(parts.compose(name, *variants, shape_scores=shape_scores, **inputs), parameters)

@@ -1,4 +1,4 @@
--- One row per item and neighbor of it, if the default model is `distance`, summed from the ratings.
+-- One row per item and neighbor of it, if the browsed model is `distance`, summed from the ratings.
 SELECT
     item.item_id,
     (SELECT item_id FROM item_keys WHERE item_key = other_key) AS other_id,

@@ -1,2 +1,2 @@
--- The model that a request names.
+-- One row: the model whose neighbors are asked for.
 SELECT :model_key AS served_key;

@@ -1,4 +1,5 @@
--- One row per request to `affinity` and item. See exact_distance/distance_scores.sql for the window.
+-- One row per request to `affinity` and item: the sum of its terms.
+-- exact_distance/distance_scores.sql explains why this is a window and not a GROUP BY.
 SELECT DISTINCT
     user_id,
     model_key,

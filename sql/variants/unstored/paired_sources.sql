@@ -1,5 +1,6 @@
--- One row per source of `affinity` and item that shares a rater with it, with no stored pairs.
--- SQLite cannot push a join into item_pairs, so this sums the one user's share of it.
+-- One row per source of `affinity` and item that shares a rater with it, summed from the ratings.
+-- SQLite cannot push a join down into the view item_pairs, so this repeats its sums for one user's
+-- sources only.
 SELECT sources.*, other_key AS item_key, count(*) AS co_raters, sum(sq_diff) AS sum_sq_diff
 FROM sources
 CROSS JOIN co_ratings

@@ -1,4 +1,4 @@
--- The visitor's bias in each model, never stored, and those of any neighbors that they have.
+-- The visitor's bias in each model, computed for this query only, and their neighbors' stored biases.
 SELECT * FROM folded_biases
 UNION ALL
 SELECT model_key, neighbor_key, bias FROM neighbor_users

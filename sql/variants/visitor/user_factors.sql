@@ -1,2 +1,2 @@
--- The visitor's factors in each model, never stored.
+-- The visitor's factors in each model, computed for this query only.
 SELECT * FROM folded_factors;

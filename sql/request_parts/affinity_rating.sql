@@ -1,5 +1,6 @@
--- One row: the rating that `affinity` predicts for one item. That is the item's damped mean, plus
--- the user's damped bias, plus a damped average of what the two leave of the user's ratings.
+-- One row: the rating that `affinity` predicts for one item. It is the item's damped mean, plus the
+-- user's damped bias, plus a weighted average of the user's residuals on the items paired with it.
+-- It needs the variant `all_sources`.
 WITH
 user AS (SELECT total(deviation) / (count(*) + 5) AS bias FROM sources),
 
@@ -9,7 +10,7 @@ agreements AS (
     WHERE item_key = :item_key
 ),
 
-terms AS (
+weighted AS (
     SELECT deviation, agreement * agreement * agreement * co_raters / (co_raters + 25) AS weight
     FROM agreements
 )
@@ -17,6 +18,7 @@ terms AS (
 SELECT
     item_key,
     (rating_sum + 5 * mean) / (rating_count + 5) + user.bias
-        + (SELECT total(weight * (deviation - user.bias)) / (total(weight) + 0.5) FROM terms) AS score
+        + (SELECT total(weight * (deviation - user.bias)) / (total(weight) + 0.5) FROM weighted) AS score,
+    rating_count AS support
 FROM scale CROSS JOIN user CROSS JOIN item_keys
 WHERE item_key = :item_key;

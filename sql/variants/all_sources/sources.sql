@@ -1,4 +1,4 @@
--- One row per item of the user's, with how far their rating lies from the item's damped mean.
+-- One row per item that the user rated, with how far their rating is from the item's damped mean.
 SELECT
     :user_id AS user_id,
     :model_key AS model_key,

@@ -1,6 +1,0 @@
--- One row per neighbor that was found in memory, from a JSON array of [id, similarity].
-SELECT
-    :item_id AS item_id,
-    json_extract(value, '$[0]') AS other_id,
-    json_extract(value, '$[1]') AS similarity
-FROM json_each(:found);
