@@ -79,6 +79,21 @@ def test_an_upgrade_keeps_what_the_user_named_wrote_and_added(path):
         assert_totals_are_true(client)
 
 
+def test_an_upgrade_keeps_the_order_and_the_labels_of_a_blends_members(path):
+    with Recommender(shutil.copy(RELEASED / "0003.db", path)) as recommender:
+        members = recommender.sql(
+            "SELECT blend.name, member.member_index, member.member_label FROM models AS member"
+            " JOIN models AS blend ON blend.model_key = member.served_key"
+            " WHERE member.member_index IS NOT NULL ORDER BY 1, 2"
+        )
+        assert members.rows == [
+            ("buy-again", 0, "own items"),
+            ("buy-again", 1, "similar items"),
+            ("tuned", 0, "ease"),
+            ("tuned", 1, "popular"),
+        ]
+
+
 def test_an_upgrade_knows_which_models_are_stale_and_which_way_their_weights_read(path):
     with Recommender(shutil.copy(RELEASED / "0002.db", path)) as recommender:
         assert [m.stale for m in recommender.models()] == [False] * 3 + [True] * 5

@@ -1,1 +1,1 @@
-"""Arrays only: the ratings matrix, the four model shapes, and their scorers."""
+"""The ratings matrix, the shapes of models and their scorers, as arrays. Nothing here runs SQL."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 Z = NormalDist().inv_cdf(0.975)  # 95%, two-sided
 Z_POWER = NormalDist().inv_cdf(0.8)
-Z_UNEVEN = NormalDist().inv_cdf(1 - 0.001 / 2)  # a fair coin is this uneven once in 1,000 tests
-_STEPS = 10**9  # between a rate of 0 and one of 1
+Z_UNEVEN = NormalDist().inv_cdf(1 - 0.001 / 2)  # a fair split is this uneven once in 1,000 tests
+_STEPS = 10**9  # the bisection's resolution, between a rate of 0 and a rate of 1
 
 
 class Count(NamedTuple):
@@ -24,7 +24,7 @@ class Arm(NamedTuple):
     converted: int
     rate: float | None
     winner: bool
-    difference: float | None  # this arm's rate less the other's
+    difference: float | None  # this arm's rate minus the other's
     low: float | None  # the ends of the difference's 95% interval
     high: float | None
 
@@ -38,9 +38,10 @@ class ExperimentReport:
 
 
 def detectable(users: int, rate: float) -> float | None:
-    """The rise from `rate` that a test of so many users in all finds four times in five, if any.
+    """The minimum detectable rise in the conversion `rate`, at 80% power, if there is one.
 
-    The better arm's variance depends on the rise, so the power formula is solved by bisection.
+    `users` counts both arms. The better arm's variance depends on the rise, so the power formula is
+    solved by bisection.
     """
 
     def is_found(step: int) -> bool:
@@ -56,7 +57,7 @@ def detectable(users: int, rate: float) -> float | None:
 
 
 def judge(a: Count, b: Count, planned_users: int, running: bool) -> ExperimentReport:
-    """Name a winner only at the planned size: stopping at the first good look finds false ones."""
+    """Names a winner only at the planned size, since stopping early inflates false positives."""
     users = a.users + b.users
     arms = _arm(a, b), _arm(b, a)
     leader = next((arm for arm in arms if arm.low is not None and arm.low > 0), None)
@@ -77,7 +78,7 @@ def judge(a: Count, b: Count, planned_users: int, running: bool) -> ExperimentRe
 
 
 def _arm(own: Count, other: Count) -> Arm:
-    """With Newcombe's interval, which holds for small counts and rates near 0 or 1."""
+    """One arm's results. Newcombe's interval stays valid for small counts and rates near 0 or 1."""
     if not (own.users and other.users):
         return Arm(*own, own.converted / own.users if own.users else None, False, None, None, None)
     (rate, below, above), (other_rate, other_below, other_above) = _wilson(own), _wilson(other)

@@ -14,11 +14,11 @@ _DIGIT_LIMITS = 10.0 ** np.arange(2, 19)
 
 
 class Scale(NamedTuple):
-    """What the weight needs to know of all the ratings, as in the view `scale`."""
+    """The statistics of all ratings that the weight needs. The view `scale` has the same."""
 
     mean: float
-    variance: float  # infinite if all ratings are equal, so that no difference counts
-    few_raters: float  # an item with more than this needs two co-raters for a pair to count
+    variance: float  # infinite if all ratings are equal, so that differences have no effect
+    few_raters: float  # an item with more raters needs two co-raters for an item pair to count
 
     @classmethod
     def of(cls, users: Indices, values: Floats) -> Self:
@@ -29,7 +29,10 @@ class Scale(NamedTuple):
 
 
 def _without_outliers(values: Floats) -> Floats:
-    """Going up from the commonest number of digits, outliers start at the first that few have."""
+    """Groups the values by their number of digits, and drops the groups of outliers.
+
+    Counting up from the commonest group, those are the first rare group and all above it.
+    """
     if max(values.max(), -values.min()) < _DIGIT_LIMITS[0]:
         return values
     digits = _DIGIT_LIMITS.searchsorted(abs(values), side="right")
@@ -39,12 +42,15 @@ def _without_outliers(values: Floats) -> Floats:
 
 
 def weight(co_raters: Any, sum_sq_diff: Any, of_source: Any, of_item: Any, variance: float) -> Any:
-    """How strongly a source speaks for an item. `of_source` and `of_item` count their raters."""
+    """How much having rated one item, the source, adds to the score of another.
+
+    `of_source` and `of_item` are the two items' numbers of raters.
+    """
     c = co_raters * 1.0
     overlap = of_source * (c + (of_item - c) * 0.25)
     return c * c * c * c / (overlap * (c + sum_sq_diff / variance) * (c + 10))
 
 
 def is_evidence(co_raters: Any, of_source: Any, few_raters: float) -> Any:
-    """Whether a pair counts at all."""
+    """Whether an item pair counts. One co-rater is enough only if the source has few raters."""
     return (co_raters > 1) | (of_source <= few_raters)

@@ -1,4 +1,4 @@
-"""How much each of a user's own items adds to a score, by arrays."""
+"""How much each of a user's own items adds to a score, computed with arrays."""
 
 from collections import defaultdict
 
@@ -15,7 +15,7 @@ from recsql.core.shape_scorers import (
 
 
 def contributions(scorer: ShapeScorer, user: int, item: int) -> dict[int, float]:
-    """By item number. Neighbors, biases and trends are nobody's item, and are left out."""
+    """Contributions by item number. Terms from neighbors, biases and trends are left out."""
     if isinstance(scorer, BlendScorer):
         sums: dict[int, float] = defaultdict(float)
         for member, weight in zip(scorer.members, scorer.weights.tolist(), strict=True):
@@ -36,7 +36,7 @@ def _through_weights(scorer: WeightsScorer, user: int, item: int) -> dict[int, f
     seen, weights, model = scorer.left, scorer.right, scorer.model
     own = slice(seen.starts[user], seen.starts[user + 1])
     sources = seen.columns[own]
-    # A binary search in every source's row at once.
+    # Find the item in the row of each rated item, with all the binary searches run at once.
     low, ends = weights.starts[sources], weights.starts[sources + 1]
     high = ends.copy()
     while (searching := low < high).any():
@@ -59,6 +59,6 @@ def _through_factors(scorer: FactorsScorer, user: int, item: int) -> dict[int, f
         return {}
     scored = ~np.isnan(model.item_bias[own.items])
     x = residuals(model, own, scorer.user_base[[user]] - model.mean)[scored]
-    pull = model.item_factors[item] / (model.ridge + scored.sum() * model.spread)
-    terms = x * (model.item_factors[own.items[scored]] @ pull)
+    per_factor = model.item_factors[item] / (model.ridge + scored.sum() * model.spread)
+    terms = x * (model.item_factors[own.items[scored]] @ per_factor)
     return dict(zip(own.items[scored].tolist(), terms.tolist(), strict=True))

@@ -14,7 +14,7 @@ _SHARE_OF_CATALOGUE = 0.1
 
 
 def by_crawlers(users: Indices, items: Indices) -> Mask:
-    """Which of some ratings are those of crawlers."""
+    """Marks the ratings that crawlers made, given the user and the item of each rating."""
     counts = np.bincount(users)
     mean = len(users) / max(int(np.count_nonzero(counts)), 1)
     limit = max(_FEWEST_ITEMS, _TIMES_THE_MEAN * mean)

@@ -1,4 +1,4 @@
-"""A limit on how long the calls within a block may keep SQLite at work."""
+"""A timeout for all the SQL that runs inside a `with` block."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,12 +8,12 @@ from time import monotonic
 
 from recsql.errors import InputError
 
-_limit = ContextVar("limit", default=(inf, inf))  # its length and its end
+_limit = ContextVar("limit", default=(inf, inf))  # the timeout in seconds, and when it expires
 
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Once so long has passed, this thread's SQL stops with an `InputError` and changes nothing."""
+    """After `seconds`, this thread's SQL stops with an `InputError` and is rolled back."""
     token = _limit.set((seconds, monotonic() + seconds))
     try:
         yield
@@ -23,7 +23,7 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """For work that later calls gain from too, such as loading a model."""
+    """Stops the clock, for work that later calls benefit from too, such as loading a model."""
     (seconds, end), began = _limit.get(), monotonic()
     _limit.set((inf, inf))
     try:
@@ -41,6 +41,7 @@ def is_past() -> bool:
 
 
 def overrun() -> InputError:
+    """The error to raise when the timeout has expired."""
     return InputError(
         f"It took over {_limit.get()[0]:g} s, and was stopped. Nothing was changed. "
         "Ask for less at once."

@@ -1,7 +1,7 @@
-"""A faster way to score many users by `Similarities` in which most pairs have a weight.
+"""A faster way to score many users by `Similarities` in which most item pairs have a weight.
 
-Held as full square arrays, the weights need no column numbers, so the sums use vector
-instructions. Taking a strip of columns at a time keeps them in the cache from user to user.
+A dense matrix needs no column indices, so the sums can use SIMD instructions. It is processed in
+strips of columns, so that a strip stays in the CPU cache from one user to the next.
 """
 
 import numpy as np
@@ -16,29 +16,29 @@ _STRIP = 128
 
 
 class DenseSimilarities:
-    """The weights and co-raters as strips x items x columns."""
+    """The weights and co-raters as arrays of strips x items x columns of a strip."""
 
     def __init__(self, model: Similarities) -> None:
         self.model, n_items = model, len(model.item_bias)
         shape = (-(-n_items // _STRIP), n_items, _STRIP)
         self.weights, self.counts = np.zeros(shape), np.zeros(shape, np.int32)
         sparse = Sparse(model.starts, model.columns, model.weights)
-        _spread(sparse, model.co_raters, self.weights, self.counts)
+        _fill_dense(sparse, model.co_raters, self.weights, self.counts)
 
-    def rows(self, users: Indices, seen: Sparse, user_base: Floats) -> Rows:
+    def rows(self, users: Indices, ratings: Sparse, user_base: Floats) -> Rows:
         item_base = self.model.item_bias
         out = Rows.blank(len(users), len(users) * len(item_base))
         out.starts[:] = np.arange(len(users) + 1) * len(item_base)
         shrink = -1.0 if self.model.shrink is None else float(self.model.shrink)
         scratch = np.empty(_STRIP), np.empty(_STRIP), np.empty(_STRIP, np.int64)
         _sum_strips(
-            users, seen, self.weights, self.counts, shrink, user_base, item_base, *scratch, out
+            users, ratings, self.weights, self.counts, shrink, user_base, item_base, *scratch, out
         )
         return out._replace(items=out.items[:-1])
 
 
 @kernel
-def _spread(sparse: Sparse, co_raters: Indices, weights: Floats, counts: Indices) -> None:
+def _fill_dense(sparse: Sparse, co_raters: Indices, weights: Floats, counts: Indices) -> None:
     for row in range(len(sparse.starts) - 1):
         for entry in range(uintp(sparse.starts[row]), uintp(sparse.starts[row + 1])):
             strip, column = divmod(sparse.columns[entry], _STRIP)
@@ -49,31 +49,31 @@ def _spread(sparse: Sparse, co_raters: Indices, weights: Floats, counts: Indices
 @kernel
 def _sum_strips(
     users: Indices,
-    seen: Sparse,
+    ratings: Sparse,
     weights: Floats,
     counts: Indices,
     shrink: float,
     user_base: Floats,
     item_base: Floats,
     total: Floats,
-    mass: Floats,
+    total_weight: Floats,
     support: Offsets,
     out: Rows,
 ) -> None:
     for strip in range(len(weights)):
         for row, user in enumerate(users):
             for c in range(_STRIP):
-                total[c] = mass[c] = support[c] = 0
-            for entry in range(seen.starts[user], seen.starts[user + 1]):
-                rated, x = uintp(seen.columns[entry]), seen.values[entry]
+                total[c] = total_weight[c] = support[c] = 0
+            for entry in range(ratings.starts[user], ratings.starts[user + 1]):
+                rated, x = uintp(ratings.columns[entry]), ratings.values[entry]
                 for c in range(_STRIP):
                     weight = weights[strip, rated, c]
                     total[c] += weight * x
-                    mass[c] += abs(weight)
+                    total_weight[c] += abs(weight)
                     support[c] += counts[strip, rated, c]
             for c in range(min(_STRIP, len(item_base) - strip * _STRIP)):
                 item = strip * _STRIP + c
-                score = total[c] if shrink < 0 else total[c] / (shrink + mass[c])
+                score = total[c] if shrink < 0 else total[c] / (shrink + total_weight[c])
                 score += user_base[row] + item_base[item]
                 place = out.starts[row] + item
                 out.items[place], out.support[place] = item, support[c]

@@ -21,18 +21,18 @@ class Vocabulary:
     """Gives each distinct text of a column a code, from 0. NULL has the code -1."""
 
     def __init__(self, texts: Sequence[str] = ()) -> None:
-        self._first = texts
+        self._initial_texts = texts
 
     @cached_property
     def _codes(self) -> dict[str | None, int]:
-        """Made on first use, which a first import never comes to."""
-        known = zip([None, *self._first], count(-1))
-        return defaultdict(count(len(self._first)).__next__, known)
+        """Built on first use, because the first import into a file never needs it."""
+        known = zip([None, *self._initial_texts], count(-1))
+        return defaultdict(count(len(self._initial_texts)).__next__, known)
 
     @property
     def texts(self) -> list[Any]:
         """In the order of their codes."""
-        return [*self._codes][1:] if "_codes" in vars(self) else [*self._first]
+        return [*self._codes][1:] if "_codes" in vars(self) else [*self._initial_texts]
 
     def encode(self, values: Sequence[str | None]) -> Indices:
         return np.fromiter(map(self._codes.__getitem__, values), np.int32, len(values))
@@ -43,7 +43,7 @@ class Vocabulary:
 
 @dataclass(frozen=True, eq=False)
 class EventArrays:
-    """An array for each column. Those that are compared share their `vocabularies`."""
+    """An array for each column. Two sets of events must share `vocabularies` to be compared."""
 
     columns: Mapping[str, NDArray[Any]]  # text as codes; a missing time as NaN
     vocabularies: Mapping[str, Vocabulary]

@@ -1,4 +1,4 @@
-"""Tells a usable model from one whose training diverged."""
+"""Detects a model whose training diverged."""
 
 from dataclasses import fields, is_dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 
 def is_finite(part: object, name: str = "") -> bool:
-    """Whether every number in a model, or in the part of one called `name`, is finite."""
+    """Whether every number in a model is finite. In recursive calls, `name` is the field's."""
     if is_dataclass(part):
         return all(is_finite(getattr(part, field.name), field.name) for field in fields(part))
     if isinstance(part, tuple):

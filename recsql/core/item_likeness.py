@@ -1,4 +1,4 @@
-"""How near each item is to the others, by arrays. `sql/score/neighbors.sql` has it in SQL."""
+"""How similar each item is to the others, as arrays. `sql/score/neighbors.sql` has it in SQL."""
 
 from dataclasses import replace
 
@@ -12,26 +12,27 @@ from recsql.core.shapes import Blend, Factors, ItemWeights, Model, Similarities
 
 
 def likeness_scorer(whole: Model, member: int, n_items: int) -> Scorer:
-    """A scorer whose user j has only item j, and whose list for them is that item's neighbors.
+    """A scorer whose list for user j is the neighbors of item j.
 
-    Of a blend, it takes that `member`.
+    It has one made-up user for each item, who has rated only that item. If the model is a blend,
+    the neighbors come from the member with the index `member`.
     """
     model = whole.members[member] if isinstance(whole, Blend) else whole
     numbers = np.arange(n_items, dtype=np.int32)
-    each_alone = Ratings(numbers, numbers, np.ones(n_items), n_items, n_items)
+    one_item_each = Ratings(numbers, numbers, np.ones(n_items), n_items, n_items)
     if isinstance(model, Factors):
-        return Scorer(_cosines(model, each_alone), each_alone)
+        return Scorer(_cosines(model, one_item_each), one_item_each)
     assert isinstance(model, ItemWeights)
-    return Scorer(_weights(model, n_items), each_alone)
+    return Scorer(_weights(model, n_items), one_item_each)
 
 
-def _cosines(model: Factors, each_alone: Ratings) -> Factors:
+def _cosines(model: Factors, one_item_each: Ratings) -> Factors:
     norms = np.linalg.norm(model.item_factors, axis=1)
     related = (norms > 0) & ~np.isnan(model.item_bias)
     units = model.item_factors / np.where(related, norms, np.inf)[:, None]
     bias = np.where(related, 0.0, np.nan)
     return replace(
-        baseline(each_alone, bias, predicts_ratings=False),
+        baseline(one_item_each, bias, predicts_ratings=False),
         item_factors=units,
         user_factors=units,
         user_bias=bias,

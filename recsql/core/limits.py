@@ -1,3 +1,3 @@
-"""Bounds that every way into the file shares."""
+"""Limits that apply to every write, whether by an import, the API or plain SQL."""
 
 LARGEST_RATING = 1e100  # squared and summed, it still fits a float

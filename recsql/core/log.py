@@ -1,4 +1,4 @@
-"""What people did, and the ratings that it adds up to."""
+"""The log of events as arrays, and the ratings that are its totals."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from recsql.core.ratings import Floats, Indices, Mask, Ratings
 
-NOTHING = 1e-9  # a total up to this is what rounding leaves of 0
+ZERO_TOLERANCE = 1e-9  # a total up to this is treated as 0, since it may be rounding error
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Log:
         return Log(*(getattr(self, field.name)[keep] for field in fields(self)))
 
     def totals(self, n_users: int, n_items: int) -> Ratings:
-        """Each pair's summed worth, where that is positive, with the time of its latest event."""
+        """A rating for each user-item pair with a positive total, at its last event's time."""
         known = np.flatnonzero(self.users >= 0)
         pairs = self.users[known].astype(np.int64) << 32 | self.items[known]
         order = np.argsort(pairs)
@@ -42,4 +42,4 @@ class Log:
         sums = np.add.reduceat(self.worth[order], starts)
         latest = np.fmax.reduceat(self.times[order], starts)
         users, items = self.users[order[starts]], self.items[order[starts]]
-        return Ratings(users, items, sums, n_users, n_items, latest).select(sums > NOTHING)
+        return Ratings(users, items, sums, n_users, n_items, latest).select(sums > ZERO_TOLERANCE)

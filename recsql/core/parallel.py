@@ -21,16 +21,16 @@ from numpy.typing import NDArray
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_TURN = RLock()
+_BLAS_LOCK = RLock()
 _KERNEL_FOLDERS = ("core", "selfjoin", "fitting", "algorithms", "evaluation")
 
 
 def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
     """Compile a function on its first call, and keep the code on disk if anywhere is writable.
 
-    Numba renews that code only when the function's own file changes, though it holds functions,
-    constants and tuples from other files. Numba names its files after the function, so the name
-    is given a digest of all the folders that hold kernels.
+    Numba invalidates its cache only when the function's own file changes, although the compiled
+    code inlines functions and constants from other files. Cache files are named after the function,
+    so a digest of all the folders that hold kernels is appended to its name.
     """
     from numba import config, njit
 
@@ -43,7 +43,7 @@ def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
     except RuntimeError:  # neither the package's directory nor the user's cache can be written
         return njit(**options)(function)
     _delete_stale_code(compiled.stats.cache_path)
-    with suppress(ImportError, AttributeError):  # what it uses of Numba is not public
+    with suppress(ImportError, AttributeError):  # it relies on Numba's private API
         _load_without_compiler(compiled)
     with suppress(AttributeError):
         _recompile_if_damaged(compiled._cache)
@@ -51,9 +51,9 @@ def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
 
 
 def _load_without_compiler(compiled: Any) -> None:
-    """Numba imports all of its compiler, for a fifth of a second, even to load cached code.
+    """Load cached code without importing Numba's compiler, which takes a fifth of a second.
 
-    Our kernels need only its allocator.
+    Numba would import it anyway, but our kernels need only its memory allocator.
     """
     from numba.core.runtime import rtsys
 
@@ -67,7 +67,7 @@ def _load_without_compiler(compiled: Any) -> None:
 
 
 def _recompile_if_damaged(code_cache: Any) -> None:
-    """Make a cache file that is damaged, or cannot be written, cost only a compilation.
+    """Compile again, rather than fail, when a cache file is damaged or cannot be written.
 
     Damaged machine code would crash the process, so each file ends with a checksum, which
     unpickling ignores.
@@ -101,7 +101,7 @@ def _recompile_if_damaged(code_cache: Any) -> None:
 
 @cache
 def _source_digest() -> str:
-    """Of the contents, since installers and container images may give every file one fixed time."""
+    """A hash of the kernels' source. File times will not do: installers may set them all alike."""
     package = Path(__file__).parents[1]
     files = sorted(file for name in _KERNEL_FOLDERS for file in (package / name).glob("[!.]*.py"))
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
@@ -109,7 +109,10 @@ def _source_digest() -> str:
 
 @cache
 def _delete_stale_code(folder: str) -> None:
-    """Numba keeps a cache folder for each source folder, so all the code in this one is ours."""
+    """Delete the code that was compiled from older source.
+
+    Numba keeps a cache folder for each source folder, so every file in this one is ours.
+    """
     for file in Path(folder).glob("*.nb[ic]"):
         if _source_digest() not in file.name:
             with suppress(OSError):  # another process got there first, or another user owns it
@@ -158,18 +161,19 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """BLAS rounds differently on more threads, so it gets one and training runs its own.
+    """Limit BLAS to one thread, because its rounding depends on the number of threads.
 
-    The limit is the whole process's, so trainings take turns. Each uses every core anyway.
+    Training runs its own threads instead. The limit applies to the whole process, so a lock lets
+    only one training run at a time. Each uses every core anyway.
     """
     from threadpoolctl import threadpool_limits
 
-    with _TURN, threadpool_limits(1, user_api="blas"):
+    with _BLAS_LOCK, threadpool_limits(1, user_api="blas"):
         yield
 
 
 def spans(costs: NDArray[Any], budget: float) -> list[slice]:
-    """Cut rows into runs that each cost about `budget`. There is always at least one run."""
+    """Split rows into consecutive slices that each cost about `budget`. There is at least one."""
     run = (np.cumsum(costs) - costs) // budget
     cuts = np.flatnonzero(run[1:] != run[:-1]) + 1
     return [slice(start, stop) for start, stop in pairwise([0, *cuts.tolist(), len(costs)])]

@@ -21,16 +21,16 @@ Mask = NDArray[np.bool_]
 
 
 def starts_of(rows: Indices, n_rows: int) -> Offsets:
-    """Where each row's run begins once entries are sorted by row, with the end appended."""
+    """The CSR row offsets (SciPy's `indptr`) of entries that belong to these rows."""
     return np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=n_rows))])
 
 
 @dataclass(frozen=True, eq=False)
 class Ratings:
-    """Ratings sorted by user, then item, with each pair at most once.
+    """Ratings sorted by user, then item, with each user-item pair at most once.
 
     Users and items are numbered from 0 in id order, so the lower number wins a tie. Some may
-    have no rating here: those seen only in a test part, and items with only a title or tags.
+    have no rating here: those seen only in a test split, and items with only a title or tags.
     A stored 0 is an ordinary rating.
     """
 
@@ -59,18 +59,21 @@ class Ratings:
 
     @property
     def stamps(self) -> Floats:
-        """The times, all NaN if there are none."""
+        """`times`, or an array of NaN if that is None."""
         return np.full(len(self), np.nan) if self.times is None else self.times
 
     def find(self, users: Indices, items: Indices) -> tuple[Offsets, Mask]:
-        """Where each pair is among the ratings, and whether it is there at all."""
+        """The index of each user-item pair among the ratings, and whether it was found."""
         keys = np.append(self.users.astype(np.int64) << 32 | self.items, np.iinfo(np.int64).max)
         wanted = users.astype(np.int64) << 32 | items
         place = np.searchsorted(keys, wanted)
         return np.minimum(place, len(self) - 1), keys[place] == wanted
 
     def first(self, count: int, *keys: Floats) -> Mask:
-        """Each user's first `count` ratings by the keys, highest first and NaN last, then item."""
+        """Marks each user's first `count` ratings, when they are sorted by the keys.
+
+        Each key sorts highest first and NaN last. Ties go to the lower item number.
+        """
         order = np.lexsort([*np.negative(keys[::-1]), self.users])
         first = np.zeros(len(self), bool)
         first[order] = np.arange(len(self)) - self.starts[self.users] < count
@@ -92,13 +95,13 @@ class Ratings:
         )
 
     def of_user(self, user: int) -> Ratings:
-        """One user's ratings, as those of the only user."""
+        """One user's ratings, as a matrix whose only user has the number 0."""
         own = slice(self.starts[user], self.starts[user + 1])
         items, times = self.items[own], None if self.times is None else self.times[own]
         return Ratings(np.zeros_like(items), items, self.values[own], 1, self.n_items, times)
 
     def matrix(self, values: NDArray[np.floating] | None = None) -> csr_array:
-        """A users x items matrix of the ratings, or of other values in their places."""
+        """A users x items CSR matrix of the ratings, or of `values`, which has one per rating."""
         from scipy.sparse import csr_array
 
         data = self.values if values is None else values

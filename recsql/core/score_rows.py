@@ -1,6 +1,6 @@
 """Scores for a block of users, kept sparse, and the compiled loops that make and read them.
 
-The loops index with unsigned numbers, which spares them Numba's check for negative indices.
+The loops index with unsigned numbers, so that Numba leaves out its check for negative indices.
 """
 
 from typing import NamedTuple
@@ -11,12 +11,12 @@ from numpy import uintp
 from recsql.core.parallel import kernel
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, starts_of
 
-PLACES = 1e9  # scores that agree to nine places are tied
+PLACES = 1e9  # scores that agree to nine decimal places are tied
 BLOCK = 1 << 19  # scores that a thread holds at a time
 
 
 class Sparse(NamedTuple):
-    """A matrix whose row r has `values` in `columns`, from `starts[r]` up to `starts[r + 1]`."""
+    """A CSR matrix: row r has `values` in `columns`, from `starts[r]` up to `starts[r + 1]`."""
 
     starts: Offsets
     columns: Indices
@@ -24,7 +24,7 @@ class Sparse(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """The scored items of some users, a row each, in no order. A NaN is no score."""
+    """Scores in CSR form, with a row for each user. Items are unsorted, and NaN means no score."""
 
     starts: Offsets
     items: Indices
@@ -33,20 +33,20 @@ class Rows(NamedTuple):
 
     @staticmethod
     def blank(n_rows: int, room: int) -> "Rows":
-        """Space for a loop to fill. The loops write one item ahead, hence the spare place."""
+        """Empty arrays for `room` scores. `items` has one more, as the loops write one ahead."""
         starts, items = np.zeros(n_rows + 1, np.int64), np.empty(room + 1, np.int32)
         return Rows(starts, items, np.empty(room), np.empty(room, np.int64))
 
 
 def grouped(rows: Indices, columns: Indices, values: Floats, n_rows: int) -> Sparse:
-    """The matrix with these entries. Within a row they keep their order."""
+    """The CSR matrix with these entries. Within a row they keep their order."""
     out = Sparse(starts_of(rows, n_rows), np.empty_like(columns), np.empty(len(values)))
-    _deal(rows, columns, values, out.starts.copy(), out)
+    _scatter(rows, columns, values, out.starts.copy(), out)
     return out
 
 
 @kernel
-def _deal(rows: Indices, columns: Indices, values: Floats, free: Offsets, out: Sparse) -> None:
+def _scatter(rows: Indices, columns: Indices, values: Floats, free: Offsets, out: Sparse) -> None:
     for entry, row in enumerate(rows):
         out.columns[free[row]], out.values[free[row]] = columns[entry], values[entry]
         free[row] += 1
@@ -70,7 +70,7 @@ def sum_terms(
 
     D is `shrink` plus the absolute weights, or 1 if `shrink` is negative. `offsets` and `counts`
     go with the entries of `right`, and are empty if every offset is 0 or every count 1. `sums`
-    is items x 3 zeros to work in.
+    is scratch space, items x 3, and must be all zeros.
     """
     columns, values, found = right.columns, right.values, out.items
     has_offsets, has_counts = len(offsets) > 0, len(counts) > 0
@@ -107,8 +107,8 @@ def _worse(rows: Rows, a: int, b: int) -> bool:
 
 
 @kernel
-def _sink(rows: Rows, heap: Offsets, size: int, at: int, entry: int) -> None:
-    """Put `entry` at or below `at` in a heap that keeps its worst entry on top."""
+def _sift_down(rows: Rows, heap: Offsets, size: int, at: int, entry: int) -> None:
+    """Sift `entry` down from `at`, in a heap that keeps its worst entry on top."""
     while 2 * at + 1 < size:
         child = 2 * at + 1
         if child + 1 < size and _worse(rows, heap[child + 1], heap[child]):
@@ -123,9 +123,10 @@ def _sink(rows: Rows, heap: Offsets, size: int, at: int, entry: int) -> None:
 def pick_best(
     rows: Rows, users: Indices, rated: Sparse, n: int, barred: Offsets
 ) -> tuple[Offsets, Offsets]:
-    """The places of each row's best n entries, best first, and how many each row has.
+    """The indices of each row's best n entries, best first, and how many each row has.
 
-    A row leaves out what its user `rated`, and what `barring` bars.
+    A row leaves out the items that its user `rated`, and those excluded in `barred`, which comes
+    from `barring`.
     """
     places = np.empty(min(len(users) * n, len(rows.items)), np.int64)
     sizes = np.empty(len(users), np.int64)
@@ -153,19 +154,22 @@ def _pick_best(
                     at = (at - 1) // 2
                 heap[at] = entry
             elif _worse(rows, heap[0], entry):
-                _sink(rows, heap, size, top, entry)
+                _sift_down(rows, heap, size, top, entry)
             if size == n:
                 floor = scores[heap[0]] - 2 / PLACES
         for last in range(size - 1, 0, -1):
             entry, heap[last] = heap[last], heap[0]
-            _sink(rows, heap, last, top, entry)
+            _sift_down(rows, heap, last, top, entry)
         sizes[row] = size
         end += size
 
 
 @kernel
 def look_up(rows: Rows, starts: Offsets, items: Indices, places: Offsets, out: Floats) -> None:
-    """Write to `out` each row's scores for its run of `items`. `places` is zeros, one an item."""
+    """Write to `out` the scores of `items`, where `starts` says which of them belong to each row.
+
+    `places` is scratch space, with a zero for each item.
+    """
     for row in range(len(starts) - 1):
         for entry in range(uintp(rows.starts[row]), uintp(rows.starts[row + 1])):
             places[uintp(rows.items[entry])] = entry + 1
@@ -175,12 +179,16 @@ def look_up(rows: Rows, starts: Offsets, items: Indices, places: Offsets, out: F
 
 
 def barring(allowed: Mask | None, n_items: int) -> Offsets:
-    """For each item, the last row of a block that must pass over it: at first none, or all."""
+    """An array that tells which items to skip: row r skips item i if `barred[i] >= r`.
+
+    At first every row skips the items that are not `allowed`. `bar` adds a user's own items, and
+    since rows are taken in order, nothing has to be cleared between them.
+    """
     return np.full(n_items, -1) if allowed is None else np.where(allowed, -1, 2**62)
 
 
 @kernel
 def bar(barred: Offsets, rated: Sparse, user: int, row: int) -> None:
-    """Make the block's current row pass over the user's items."""
+    """Make `row` skip the items that the user has rated. See `barring`."""
     for entry in range(rated.starts[user], rated.starts[user + 1]):
         barred[rated.columns[entry]] = max(barred[rated.columns[entry]], row)

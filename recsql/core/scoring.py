@@ -1,4 +1,4 @@
-"""Scores and lists from a model of any shape, by arrays."""
+"""Scores and lists from a model of any shape, computed with arrays."""
 
 from __future__ import annotations
 
@@ -15,12 +15,13 @@ from recsql.core.score_rows import BLOCK, PLACES, Sparse, barring, pick_best
 from recsql.core.shape_scorers import BaselineScorer, FactorsScorer, ShapeScorer, shape_scorer
 from recsql.core.shapes import Affinities, Factors, Model
 
-PROMISING_ITEMS, FURTHER = 1024, 8
+FIRST_CANDIDATES = 1024  # how many items a factor model scores before it considers the rest
+GROWTH = 8  # each further round has this many times as many candidates
 
 
 @dataclass(frozen=True, eq=False)
 class Lists:
-    """Recommendations, an entry each: users in the order asked for, each one's best first."""
+    """Parallel arrays, an entry per recommendation: users in the order asked for, best first."""
 
     users: Indices
     items: Indices
@@ -48,7 +49,7 @@ class Scorer:
         return scores, support
 
     def pairs(self, users: ArrayLike, items: ArrayLike) -> Floats:
-        """The score of each pair, unclipped. NaN is no score."""
+        """The score of each user-item pair, not clipped to the rating scale. NaN is no score."""
         return self.shape.pairs(
             _numbers(users, self.ratings.n_users), _numbers(items, self.ratings.n_items)
         )
@@ -58,7 +59,7 @@ class Scorer:
         return self.model.predicts_ratings or isinstance(self.model, Affinities)
 
     def predictions(self, users: Indices, items: Indices, scores: Floats | None = None) -> Floats:
-        """The unclipped rating of each pair. A caller that has their `scores` may pass them."""
+        """The unclipped rating of each user-item pair. Pass `scores` if they are already known."""
         if not isinstance(self.model, Affinities):
             return self.as_ratings(users, self.pairs(users, items) if scores is None else scores)
         model = self.model.predictor()
@@ -80,20 +81,24 @@ class Scorer:
         Scores equal to nine places go to the larger support, then to the lower item number.
         """
         asked, n = _numbers(users, self.ratings.n_users), min(int(n), self.ratings.n_items)
-        return self._pruned(asked if n > 0 else asked[:0], n, allowed, PROMISING_ITEMS)
+        return self._pruned(asked if n > 0 else asked[:0], n, allowed, FIRST_CANDIDATES)
 
     def _pruned(self, asked: Indices, n: int, allowed: Mask | None, count: int) -> Lists:
-        """By factors, first among so many items; then among more, for the users who might gain."""
-        pays = len(asked) >= FURTHER and self.ratings.n_items >= FURTHER * count
-        if not (pays and type(self.shape) is FactorsScorer):
+        """The lists, skipping the items of a factor model that an upper bound rules out.
+
+        Only the `count` items with the highest bounds are scored. A user whose last score does not
+        beat the bound on all the other items gets another round, with more candidates.
+        """
+        worthwhile = len(asked) >= GROWTH and self.ratings.n_items >= GROWTH * count
+        if not (worthwhile and type(self.shape) is FactorsScorer):
             return self._lists(self.shape, asked, n, allowed)
-        narrow, ceilings = self.shape.narrowed(count)
-        found = self._lists(narrow, asked, n, allowed)
+        candidates, bounds = self.shape.top_candidates(count)
+        found = self._lists(candidates, asked, n, allowed)
         last = found.ranks == n
         margin = 10 / PLACES * np.maximum(abs(found.scores[last]), 1)
-        sure = found.users[last][found.scores[last] - margin > ceilings[found.users[last]]]
-        rest = self._pruned(asked[~np.isin(asked, sure)], n, allowed, FURTHER * count)
-        kept, places = np.isin(found.users, sure), np.zeros(self.ratings.n_users, int)
+        settled = found.users[last][found.scores[last] - margin > bounds[found.users[last]]]
+        rest = self._pruned(asked[~np.isin(asked, settled)], n, allowed, GROWTH * count)
+        kept, places = np.isin(found.users, settled), np.zeros(self.ratings.n_users, int)
         places[asked] = np.arange(len(asked))
         order = np.argsort(places[np.append(found.users[kept], rest.users)], kind="stable")
         columns = zip(vars(found).values(), vars(rest).values(), strict=True)
@@ -111,13 +116,13 @@ class Scorer:
         def best(span: slice) -> tuple[Offsets, Indices, Floats, Offsets]:
             block = asked[span]
             if isinstance(shape, BaselineScorer):
-                rows = shape.leaders(block, widths[span], allowed)
+                rows = shape.best_rows(block, widths[span], allowed)
             else:
                 rows = shape.rows(block)
             places, sizes = pick_best(rows, block, rated, n, barring(allowed, ratings.n_items))
             return sizes, rows.items[places], rows.scores[places], rows.support[places]
 
-        # Each block reads all the item factors, so on a large catalogue it takes more users.
+        # Each block reads all the item factors, so a large catalogue gets more users to a block.
         budget = min(32 * widths.max(initial=0), 16 * BLOCK) * (type(shape) is FactorsScorer)
         blocks = in_parallel(best, spans(widths, max(budget, BLOCK)))
         sizes, items, scores, support = map(np.concatenate, zip(*blocks, strict=True))
@@ -126,7 +131,7 @@ class Scorer:
 
 
 def _numbers(given: ArrayLike, count: int) -> Indices:
-    """User or item numbers, checked here because the compiled loops check nothing."""
+    """User or item numbers, checked here because the compiled loops have no bounds checks."""
     numbers = np.array(given, np.int32)
     if len(numbers) and not 0 <= numbers.min() <= numbers.max() < count:
         raise IndexError(f"numbers must be from 0 to {count - 1}")

@@ -1,4 +1,4 @@
-"""The arithmetic of each shape: from a model and the ratings as they are, rows of scores."""
+"""A scorer for each shape, which computes rows of scores from a model and the current ratings."""
 
 from __future__ import annotations
 
@@ -30,20 +30,20 @@ _NO_TILES = np.empty(0, np.int32), np.empty(0, np.int64)
 
 
 class ShapeScorer(ABC):
-    """Scores a block of users. A caller keeps blocks small by their `widths`."""
+    """Scores a block of users. A caller uses `widths` to keep a block's memory bounded."""
 
     ratings: Ratings
 
     @abstractmethod
     def widths(self, users: Indices) -> Offsets:
-        """At most how many items each user has a score for."""
+        """An upper bound on the number of items that each user has a score for."""
 
     @abstractmethod
     def rows(self, users: Indices) -> Rows:
         """Every score of these users."""
 
     def pairs(self, users: Indices, items: Indices) -> Floats:
-        """The score of each pair, NaN where there is none."""
+        """The score of each user-item pair, NaN where there is none."""
         order = np.argsort(users, kind="stable")
         asked, counts = np.unique(users, return_counts=True)
         starts, items = _starts(counts), items[order]
@@ -68,10 +68,10 @@ class WeightsScorer(ShapeScorer):
         self.model, self.ratings = model, ratings
         user_bias = user_biases(model, ratings)
         self.user_base = model.mean + user_bias
-        seen = Sparse(ratings.starts, ratings.items, residuals(model, ratings, user_bias))
+        signals = Sparse(ratings.starts, ratings.items, residuals(model, ratings, user_bias))
         weights = Sparse(model.starts, model.columns, model.weights)
         self.by_user = isinstance(model, UserWeights)
-        self.left, self.right = (weights, seen) if self.by_user else (seen, weights)
+        self.left, self.right = (weights, signals) if self.by_user else (signals, weights)
         self.offsets = model.offsets if isinstance(model, ItemWeights) else None
         self.counts = model.co_raters if isinstance(model, Similarities) else None
         self.lift = model.lift if isinstance(model, UserWeights | Affinities) else None
@@ -103,7 +103,7 @@ class WeightsScorer(ShapeScorer):
 
 
 class SimilaritiesScorer(WeightsScorer):
-    """Turns to dense weights where most pairs have one and a block has the terms to repay it."""
+    """Uses a dense matrix if most item pairs have a weight and the block has many terms."""
 
     model: Similarities
 
@@ -125,11 +125,13 @@ class FactorsScorer(ShapeScorer):
         user_bias = user_biases(model, ratings)
         self.user_base = model.mean + np.where(model.trained, model.user_bias, user_bias)
         self.user_factors = model.user_factors
-        late = ~model.trained & (ratings.user_counts > 0)
-        if model.item_factors.size and (model.user_factors[~model.trained].any() or late.any()):
-            folded = folded_factors(model, ratings.select(late[ratings.users]), user_bias)
+        untrained = ~model.trained & (ratings.user_counts > 0)
+        if model.item_factors.size and (
+            model.user_factors[~model.trained].any() or untrained.any()
+        ):
+            folded = folded_factors(model, ratings.select(untrained[ratings.users]), user_bias)
             self.user_factors = np.where(model.trained[:, None], model.user_factors, folded)
-        self._items: Indices | slice = slice(None)  # those that its rows hold
+        self._items: Indices | slice = slice(None)  # the items that it scores
         self._item_factors, self._item_bias = model.item_factors, model.item_bias
         self._tiles = _NO_TILES
 
@@ -141,7 +143,7 @@ class FactorsScorer(ShapeScorer):
         scores += self._item_bias
         scores += self.user_base[users, None]
         items, support = self._tiles
-        if len(items) < scores.size:  # the same for every block, so made once
+        if len(items) < scores.size:  # the same for every block, so they are cached
             numbers = np.arange(self.ratings.n_items, dtype=np.int32)[self._items]
             items = np.tile(numbers, len(users))
             support = np.tile(self.model.item_support[self._items].astype(np.int64), len(users))
@@ -149,21 +151,24 @@ class FactorsScorer(ShapeScorer):
         starts = _starts(self.widths(users))
         return Rows(starts, items[: scores.size], scores.ravel(), support[: scores.size])
 
-    def narrowed(self, count: int) -> tuple[FactorsScorer, Floats]:
-        """A scorer of only the most promising items, and each user's ceiling for all the rest."""
-        reach, norms, order = self._promise
-        narrow, rest = copy(self), order[count:]
-        narrow._items, narrow._tiles = order[:count], _NO_TILES
-        narrow._item_factors = self._item_factors[narrow._items]
-        narrow._item_bias = self._item_bias[narrow._items]
+    def top_candidates(self, count: int) -> tuple[FactorsScorer, Floats]:
+        """A scorer of `count` items, and each user's upper bound on the scores of all others."""
+        user_norms, norms, order = self._norms_and_order
+        candidates, rest = copy(self), order[count:]
+        candidates._items, candidates._tiles = order[:count], _NO_TILES
+        candidates._item_factors = self._item_factors[candidates._items]
+        candidates._item_bias = self._item_bias[candidates._items]
         bias = np.fmax.reduce(self._item_bias[rest], initial=-np.inf)
-        return narrow, self.user_base + bias + reach * norms[rest].max(initial=0)
+        return candidates, self.user_base + bias + user_norms * norms[rest].max(initial=0)
 
     @cached_property
-    def _promise(self) -> tuple[Floats, Floats, Indices]:
-        reach, norms = (np.linalg.norm(f, axis=1) for f in (self.user_factors, self._item_factors))
-        most = self._item_bias + reach.mean() * norms
-        return reach, norms, np.argsort(-most).astype(np.int32)
+    def _norms_and_order(self) -> tuple[Floats, Floats, Indices]:
+        """The users' norms, the items' norms, and the items by their bound for an average user."""
+        user_norms, norms = (
+            np.linalg.norm(f, axis=1) for f in (self.user_factors, self._item_factors)
+        )
+        bounds = self._item_bias + user_norms.mean() * norms
+        return user_norms, norms, np.argsort(-bounds).astype(np.int32)
 
     def pairs(self, users: Indices, items: Indices) -> Floats:
         scores = self.user_base[users] + self.model.item_bias[items]
@@ -174,7 +179,7 @@ class FactorsScorer(ShapeScorer):
 
 
 class BaselineScorer(FactorsScorer):
-    """With no factors, every user has the items in the same order."""
+    """A model with no factors ranks the items in the same order for every user."""
 
     @cached_property
     def order(self) -> Indices:
@@ -183,7 +188,7 @@ class BaselineScorer(FactorsScorer):
         order = np.lexsort((-self.model.item_support, -scores))
         return order[~np.isnan(scores[order])].astype(np.int32)
 
-    def leaders(self, users: Indices, widths: Offsets, allowed: Mask | None) -> Rows:
+    def best_rows(self, users: Indices, widths: Offsets, allowed: Mask | None) -> Rows:
         """For each user, only the first `widths` allowed items."""
         order = self.order if allowed is None else self.order[allowed[self.order]]
         widths = np.minimum(widths, len(order))
@@ -194,7 +199,7 @@ class BaselineScorer(FactorsScorer):
 
 
 class OwnItemsScorer(ShapeScorer):
-    """Each rating has a score, unless no activity lies behind it."""
+    """Scores each item that the user has a rating for and some activity on."""
 
     def __init__(self, model: OwnItems, ratings: Ratings) -> None:
         self.ratings = ratings
@@ -239,7 +244,8 @@ class BlendScorer(ShapeScorer):
             own_rows.ravel(),
             np.tile(self.weights, len(users)),
         )
-        # A member's support may be 0, which would hide its term: count in units of one more.
+        # `sum_terms` takes a count of 0 to mean no term, but a member's support may be 0. So each
+        # count is support * unit + 1, and dividing the sum by `unit` drops the ones again.
         unit = len(parts) + 1
         mixed = _product(
             np.arange(len(users), dtype=np.int32),
@@ -309,7 +315,7 @@ def _product(
     user_base: Floats,
     item_base: Floats,
 ) -> Rows:
-    """Run `sum_terms` for rows that have at most `room` scores between them."""
+    """Run `sum_terms` for some rows, which have at most `room` scores in all."""
     out = Rows.blank(len(rows), room)
     sum_terms(
         rows,

@@ -1,8 +1,11 @@
 """The shapes that a trained model can take.
 
-An algorithm only trains. Storing, scoring and explaining are written once for each shape: in SQL
-under `sql/score/`, and for arrays in this package. A model reads the ratings as they are when it
-scores, which may be more or fewer than it was trained on.
+An algorithm only trains, and returns one of these. All else is written once for each shape: scoring
+in `sql/score/` and `shape_scorers.py`, and storing in the class of `store/models/shapes/` that has
+its `shape_name`. A model scores from the current ratings, which may have changed since training.
+
+In the formulas, u is a user, i the item being scored, j an item that u rated, and r(u, j) that
+rating. The "support" of a score measures the evidence for it, and breaks ties.
 """
 
 from __future__ import annotations
@@ -18,10 +21,10 @@ from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 
 @dataclass(frozen=True, eq=False)
 class Grading:
-    """How a model sees a rating r: as `intercepts[s] + slopes[s] * r`.
+    """A piecewise linear map from a rating r to its "grade", `intercepts[s] + slopes[s] * r`.
 
-    The step s is the last one with `lows[s] <= r`; the first low is minus infinity. Straight
-    pieces stand in for curves because plain SQLite has no math functions. By default a rating
+    The step s is the last one with `lows[s] <= r`; the first low is minus infinity. Linear
+    pieces approximate curves because plain SQLite has no math functions. By default a rating
     is its own grade.
     """
 
@@ -36,10 +39,10 @@ class Grading:
 
 @dataclass(frozen=True, eq=False)
 class Fading:
-    """How much something done at time t counts: `weights[s]`, for the last s with `lows[s] <= t`.
+    """A time decay as a step function: time t weighs `weights[s]`, for the last `lows[s] <= t`.
 
-    The lows ascend from minus infinity. The last weight is 1, and so covers all that is done after
-    training. What has no time also counts 1, and by default everything does.
+    The lows ascend from minus infinity. The last weight is 1, and applies to everything after
+    training. A missing time also weighs 1. By default there is no decay.
     """
 
     lows: Floats = field(default_factory=lambda: np.array([-np.inf]))
@@ -55,7 +58,7 @@ class Biased:
 
     base(u, i) = mean + user_bias(u) + item_bias[i]
     user_bias(u) = sum(grade(r) - mean - item_bias[j]) / (n + damping), over u's n ratings now
-    x(u, j) = (grade(r(u, j)), less base(u, j) if `centered`) * fading(the time of r(u, j))
+    x(u, j) = (grade(r(u, j)), minus base(u, j) if `centered`) * fading(the time of r(u, j))
 
     The user bias is 0 if `damping` is None or the user has no ratings. An item whose bias is NaN
     gets no score; in a user's bias and in x, its bias counts as 0.
@@ -73,10 +76,10 @@ class Biased:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Weights(Biased):
-    """A sparse matrix of weights: row r holds `columns[starts[r]:starts[r + 1]]`, ascending.
+    """A CSR matrix of weights: row r holds `columns[starts[r]:starts[r + 1]]`, ascending.
 
     The weighted sum is divided by D: 1 if `shrink` is None, else `shrink + sum(|w|)`. No stored
-    weight is 0. A pair with no term has no score.
+    weight is 0. A user-item pair with no term has no score.
     """
 
     starts: Offsets
@@ -89,13 +92,13 @@ class Weights(Biased):
 class ItemWeights(Weights):
     """score(u, i) = base(u, i) + sum(w(j, i) * (x(u, j) + offset(j, i))) / D, over u's items j.
 
-    A row is a rated item j and its columns are the items i that it speaks for, so a request
+    A row is a rated item j and its columns are the items i that it adds to, so a request
     reads one row for each rating. The support of a score is its number of terms.
     """
 
     shape_name: ClassVar[str] = "item_weights"
     offsets: Floats | None = None
-    leads: bool = False  # whether an item's neighbors are its row, and not its column
+    leads: bool = False  # `similar` shows an item's row (what it leads to), and not its column
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -117,7 +120,7 @@ class Sequences(ItemWeights):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Similarities(ItemWeights):
-    """The item weights of a built-in model, which the database keeps current and no model stores.
+    """The item weights of a built-in model, computed from the item pairs and never stored.
 
     The support of a score is the sum of `co_raters` over its terms.
     """
@@ -128,15 +131,16 @@ class Similarities(ItemWeights):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Affinities(Similarities):
-    """The weights of `affinity`. It reads only a user's `sources`, and has others to predict by.
+    """The weights of `affinity`, which ranks from only some of a user's ratings, their `sources`.
 
-    Each item's score is multiplied by its `lift`, if there is one.
+    Each item's score is multiplied by its `lift`, if there is one. Ratings are predicted by a
+    separate model, the `predictor`.
     """
 
     shape_name: ClassVar[str] = "affinity"
     lift: Floats | None = None
-    sources: Callable[[Ratings], Ratings]  # each with its share of the average as its value
-    predictor: Callable[[], ItemWeights]  # where it has no term, its base score stands
+    sources: Callable[[Ratings], Ratings]  # selects them; each value is its weight in the average
+    predictor: Callable[[], ItemWeights]  # where it has no term, the base score is the prediction
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -144,7 +148,8 @@ class UserWeights(Weights):
     """score(u, i) = base(u, i) + sum(w(u, v) * x(v, i)) / D, over u's neighbors v who rated i.
 
     A row is a user u and its columns are u's neighbors. The support is the number of terms.
-    Each item's score is multiplied by its `lift`, if there is one, since no weight can hold that.
+    Each item's score is multiplied by its `lift`, if there is one. (A model of item weights has the
+    lift multiplied into its weights, but these weights are not per item.)
     """
 
     shape_name: ClassVar[str] = "user_weights"
@@ -207,10 +212,10 @@ class OwnItems:
 class Blend:
     """score(u, i) = intercept + sum(weights[k] * score_k(u, i)), with positive weights.
 
-    A pair that no member scores has no score. A member with no score for a pair adds nothing;
-    if the blend predicts ratings, the sum is then scaled by all weights over those present. The
-    support is the sum of the members'. A member is never itself a blend, and only the blend's own
-    `repeats` counts.
+    An item that no member scores has no score. A member with no score for an item adds nothing. If
+    the blend predicts ratings, the sum is then multiplied by (all weights) / (the weights of the
+    members that have a score). The support is the sum of the members'. A member is never itself a
+    blend, and only the blend's own `repeats` counts.
     """
 
     shape_name: ClassVar[str] = "blend"

@@ -10,11 +10,11 @@ class Size(NamedTuple):
 
     @property
     def most_pairs(self) -> int:
-        """A bound on the unordered pairs of items that share a rater."""
+        """An upper bound on the unordered pairs of items that share a rater."""
         return min(self.joined_rows, self.items**2) // 2
 
     def most_rows(self, neighbors: int | None) -> int:
-        """A bound on the stored rows, if each item keeps so many pairs or, with None, all."""
+        """An upper bound on the stored rows if each item keeps `neighbors` pairs (None for all)."""
         return min(2 * self.most_pairs, self.items * (neighbors or self.items))
 
     def fits(self, max_pairs: int) -> bool:

@@ -6,7 +6,10 @@ Times = TypeVar("Times")
 
 
 def in_seconds(times: Times) -> Times:
-    """For a number or an array. 1e11 seconds is the year 5138, so more is in a finer unit."""
+    """Converts a Unix time, or an array of them, to seconds.
+
+    1e11 seconds would be the year 5138, so a larger value must be in a finer unit.
+    """
     scaled: Any = times
     for _ in ("milliseconds", "microseconds", "nanoseconds"):
         scaled = scaled / (1 + 999 * (abs(scaled) >= 1e11))

@@ -11,7 +11,7 @@ from functools import cached_property
 _YEAR = re.compile(r"\s*\((\d{4})(?:[-–]\d{0,4})?\)\s*$")
 _TRAILING_ARTICLE = re.compile(r"^(.+?), (the|an?|l[aeo]s?|el|il|der|die|das)( \(.*)?$")
 _OTHER_TITLES = re.compile(r" \(.*\)$")
-_UNSPOKEN = re.compile("[\u0300-\u036f'’]")  # accents and apostrophes
+_MARKS = re.compile("[\u0300-\u036f'’]")  # accents and apostrophes
 _PUNCTUATION = re.compile(r"[-–—:;,.!?\"]")
 _SUGGESTIONS = 5
 
@@ -40,7 +40,7 @@ def year_of(title: str) -> str | None:
 
 
 class TitleIndex:
-    """A catalogue made ready for many look-ups."""
+    """An index of the catalogue's titles."""
 
     def __init__(self, titles: Mapping[str, str]) -> None:
         self.titles = titles
@@ -50,7 +50,7 @@ class TitleIndex:
 
     @cached_property
     def by_key(self) -> dict[str, list[str]]:
-        """Items under their plain titles; "Seven (a.k.a. Se7en)" is also under "seven"."""
+        """Items by their normalized titles; "Seven (a.k.a. Se7en)" is also under "seven"."""
         index = defaultdict(list)
         for item, title in self.titles.items():
             key = _key(title)
@@ -59,9 +59,10 @@ class TitleIndex:
         return index
 
     def find(self, text: str) -> list[str]:
-        """The ids of the items with this title: exactly, or else by its words, less year and "The".
+        """The ids of the items with this title.
 
-        Of several remakes, a year in the text picks its own.
+        If none matches exactly, titles are compared without case, punctuation, year or "The". A
+        year in the text then chooses between remakes.
         """
         if text in self.by_title:
             return sorted(self.by_title[text])
@@ -93,10 +94,10 @@ class TitleIndex:
 
 
 def _plain(title: str) -> str:
-    """Without year, case, accents or punctuation, and with a trailing article in front."""
+    """The title without year, case, accents or punctuation, and any trailing article in front."""
     plain = unicodedata.normalize("NFKD", _YEAR.sub("", title)).casefold()
     plain = _TRAILING_ARTICLE.sub(r"\2 \1\3", " ".join(plain.split()))
-    return " ".join(_PUNCTUATION.sub(" ", _UNSPOKEN.sub("", plain)).split()) or plain
+    return " ".join(_PUNCTUATION.sub(" ", _MARKS.sub("", plain)).split()) or plain
 
 
 def _key(title: str) -> str:

@@ -1,7 +1,7 @@
 """What counts as activity, when "now" is, and how much of each item's activity is recent.
 
-The triggers in `sql/` keep the same counts, and `store/trend.py` describes their tables. Days are
-numbered from 1970, in UTC.
+The triggers in `sql/` keep the same counts, and `store/log/trend.py` describes their tables. Days
+are numbered from 1970, in UTC.
 """
 
 from dataclasses import dataclass
@@ -15,12 +15,12 @@ from recsql.core.log import Log
 from recsql.core.ratings import Floats, Indices, Mask, Offsets, Ratings
 
 DAY = 86_400.0
-HALF_LIFE = 7.0  # days; a shorter one follows the days of the week
-HALVINGS = 5  # anything older is not recent
-MOST_REPEATS = 3  # how many of a user's events on one item in a day training and splits count
+HALF_LIFE = 7.0  # days; with a shorter one, trends would vary with the day of the week
+HALVINGS = 5  # activity more than this many half-lives old is not recent
+MOST_REPEATS = 3  # training and splits count at most this many events per user, item and day
 _LONGEST_PAUSE = 7  # days from one busy day to the next; any more is an idle gap
 _USUAL_DAYS = 28  # a day's people are compared with the mean of this many active days before it
-_MOST_PEOPLE = 20  # that one day adds to that mean, so that a peak does not make the rest idle
+_MOST_PEOPLE = 20  # caps each day in that mean, so that a peak does not make other days look idle
 _ENOUGH_RECENT = 1000.0
 _ANONYMOUS = -1  # the person who stands for every guest with no basket
 
@@ -37,7 +37,7 @@ class Activity(NamedTuple):
 
 
 def activity(ratings: Ratings) -> Activity:
-    """The events of positive worth and, unless they are those events' totals, the ratings."""
+    """The events of positive worth, and also the ratings unless they are totals of the log."""
     return _activity(ratings, by_basket=False)
 
 
@@ -59,12 +59,12 @@ def _activity(ratings: Ratings, by_basket: bool) -> Activity:
 
 
 def horizon() -> float:
-    """The end of tomorrow. That allows for time zones, and any time from then on is a mistake."""
+    """The end of tomorrow, which allows for time zones. Later times are ignored as mistakes."""
     return (time() // DAY + 2) * DAY
 
 
 def _dated(ratings: Ratings) -> Activity:
-    """The activity from 1970 to the horizon, by person."""
+    """The activity from 1970 to the horizon, with each guest's basket counted as a user."""
     rows = _activity(ratings, by_basket=True)
     return rows.select((rows.times >= 0) & (rows.times < horizon()))
 
@@ -72,7 +72,7 @@ def _dated(ratings: Ratings) -> Activity:
 def first_each_day(rows: Activity, most: int = 1) -> Mask:
     """Marks each user's first `most` rows for an item in a day.
 
-    Every row is marked that cannot be told to be a repeat: a guest's, or one with no time.
+    A guest's rows and rows with no time are all marked, since they cannot be known to be repeats.
     """
     order = np.lexsort((rows.times, rows.users.astype(np.int64) << 32 | rows.items))
     columns = rows.users[order], rows.items[order], np.floor(rows.times[order] / DAY)
@@ -82,14 +82,16 @@ def first_each_day(rows: Activity, most: int = 1) -> Mask:
 
 
 def without_repeats(log: Log) -> Log:
-    """The positive events, less those past a user's first few on an item in a day."""
+    """The positive events, keeping at most `MOST_REPEATS` for each user, item and day."""
     log = log.select(log.worth > 0)
     return log.select(first_each_day(Activity(log.users, log.items, log.times), MOST_REPEATS))
 
 
 @dataclass(frozen=True, eq=False)
 class Clock:
-    """Time that passes only while people come, so that a stray order or a closure ages nothing.
+    """A clock that runs only while the shop is busy, and by which activity ages.
+
+    On the real clock, a closure or one stray late order would make all earlier activity look old.
 
     A day is busy if it had at least half the usual number of people, unless it is the last one and
     had a single person after an idle week. The clock stops at the latest busy day, and skips the
@@ -101,7 +103,7 @@ class Clock:
     gap_lengths: Floats
 
     def reading(self, times: Floats) -> Floats:
-        """The clock at these times: each of them, less all that was skipped before it."""
+        """The clock's reading at each time: that time, minus the gaps skipped before it."""
         starts, lengths = np.append(-np.inf, self.gap_starts), np.append(0, self.gap_lengths)
         gap = np.searchsorted(starts, times, side="right") - 1
         skipped_earlier = (np.cumsum(lengths) - lengths)[gap]
@@ -150,12 +152,15 @@ def _clock(rows: Activity) -> Clock | None:
 
 
 def recent(ratings: Ratings, half_life: float = HALF_LIFE) -> Floats:
-    """Each item's people, of whom one that came h + f half-lives ago counts (1 - f/2) / 2**h.
+    """Each item's recent activity: the number of people who acted on it, decayed by age.
 
-    A user, or a guest's basket, counts once for an item in a day. h is whole and f a fraction: a
-    straight line from each halving to the next. Ages are whole days by the `Clock`, or sevenths of
-    a half-life that is under a week. What came after now counts 1. What has no time, is past the
-    horizon or is `HALVINGS` half-lives old counts nothing.
+    A person is a user or a guest's basket, and counts once for an item in a day. At an age of h + f
+    half-lives, with h whole and f a fraction, they count (1 - f/2) / 2**h. That is exponential
+    decay, interpolated linearly between halvings.
+
+    Ages are whole days by the `Clock` or, if the half-life is under a week, sevenths of it.
+    Activity after the clock's `now` counts 1. Activity that has no time, is past the horizon or is
+    `HALVINGS` half-lives old counts 0.
     """
     rows = _dated(ratings)
     if (found := _clock(rows)) is None:
@@ -173,12 +178,12 @@ def recent(ratings: Ratings, half_life: float = HALF_LIFE) -> Floats:
 
 
 def lift(ratings: Ratings, half_life: float = HALF_LIFE) -> Floats:
-    """How much more recent activity each item has than its share of the ratings would give it.
+    """The ratio of each item's recent activity to what its share of all ratings would predict.
 
     lift(i) = (recent(i) + prior) / (n(i) * sum(recent) / sum(n) + prior), where n counts ratings
     prior = 1 + 1000 / sum(recent)
 
-    The less has happened lately, the nearer every lift is to 1: a few visits make no trend.
+    With little recent activity the prior keeps every lift near 1, so a few visits make no trend.
     """
     found = recent(ratings, half_life)
     if not found.any():

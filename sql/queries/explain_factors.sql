@@ -1,5 +1,6 @@
--- One row per factor model and item that the user rated: what that rating adds, through the fold-in,
--- to the dot product of the user's and the item's factors. The columns are those of explain_ratings.sql.
+-- One row per factor model and item that the user rated: what that rating adds, through the
+-- fold-in, to the dot product of the user's and the item's factors. The columns are those of
+-- explain_ratings.sql.
 SELECT
     requests.model_key,
     'rating' AS kind,

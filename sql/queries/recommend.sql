@@ -1,5 +1,5 @@
--- One row per item of the user's list, best first. The lists of ids to allow and to exclude are JSON
--- arrays; NULL allows every item.
+-- One row per item of the user's list, best first. The lists of ids to allow and to exclude are
+-- JSON arrays; NULL allows every item.
 SELECT
     item_keys.item_id,
     scores.score,

@@ -10,7 +10,7 @@ SELECT
     items.title
 FROM (
     SELECT other_id, similarity, rank() OVER (ORDER BY round(similarity, 9) DESC) AS position
-    -- The OFFSET stops SQLite from inlining the subquery, which would compute each similarity twice.
+    -- The OFFSET stops SQLite from inlining this, which would compute each similarity twice.
     FROM (SELECT other_id, similarity FROM similar_items WHERE item_id = :item_id LIMIT -1 OFFSET 0)
 ) AS contenders
 CROSS JOIN item_keys AS other ON other.item_id = contenders.other_id

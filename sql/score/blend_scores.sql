@@ -1,9 +1,8 @@
--- One row per user who is served by a blend and item that any of its members scores.
--- SQLite pushes a filter on user_id down through one GROUP BY only, and the members' scores have that
--- one, so windows do the summing here.
--- `models.member_index` says which models are members. They are also given keys below 0, only so that
--- the WHERE can be pushed down too: it must test a column that the members' scores are grouped by,
--- and grouping by one more would slow every list.
+-- One row per user who is served by a blend and item that any of its members scores. SQLite pushes
+-- a filter on user_id down through one GROUP BY only, and the members' scores have that one, so
+-- windows do the summing here. `models.member_index` says which models are members. They are also
+-- given keys below 0, only so that the WHERE can be pushed down too: it must test a column that the
+-- members' scores are grouped by, and grouping by one more would slow every list.
 SELECT DISTINCT
     scores.user_id,
     blend.model_key,

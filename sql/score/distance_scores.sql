@@ -1,6 +1,7 @@
--- One row per request to `distance` and item: the similarity-weighted average of the user's ratings.
--- SQLite pushes a filter on user_id down through one GROUP BY only, so no score passes through two.
--- The item is the first group term because the sorter has a fast path for a leading integer.
+-- One row per request to `distance` and item: the similarity-weighted average of the user's
+-- ratings. SQLite pushes a filter on user_id down through one GROUP BY only, so no score passes
+-- through two. The item is the first group term because the sorter has a fast path for a leading
+-- integer.
 SELECT
     user_id,
     model_key,

@@ -1,5 +1,5 @@
--- One row per user and model that has user biases: the bias that the user's current ratings give, plus
--- the offset that training learned for them.
+-- One row per user and model that has user biases: the bias that the user's current ratings give,
+-- plus the offset that training learned for them.
 SELECT
     folded.model_key,
     folded.user_key,

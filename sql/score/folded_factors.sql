@@ -1,7 +1,7 @@
--- One row per factor model, user and group of 16 factors: the user's factors, "folded in" from their
--- current ratings. That is a ridge regression on the item factors, which training has rotated so that
--- each factor can be solved on its own. The offset that training learned for the user is added, scaled
--- down by (ratings at training / ratings now)² as they rate more.
+-- One row per factor model, user and group of 16 factors: the user's factors, "folded in" from
+-- their current ratings. That is a ridge regression on the item factors, which training has rotated
+-- so that each factor can be solved on its own. The offset that training learned for the user is
+-- added, scaled down by (ratings at training / ratings now)² as they rate more.
 SELECT
     folded.model_key,
     folded.user_key,

@@ -1,5 +1,5 @@
--- One row per model and user whose bias and factors are recomputed when their ratings change. That is
--- everyone, except the users of a model that was trained before recsql stored offsets.
+-- One row per model and user whose bias and factors are recomputed when their ratings change. That
+-- is everyone, except the users of a model that was trained before recsql stored offsets.
 SELECT models.model_key, user_keys.user_key, models.shape, models.damping
 FROM user_keys
 CROSS JOIN models

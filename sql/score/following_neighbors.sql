@@ -1,5 +1,5 @@
--- One row per item and neighbor of it, in a model that sets `leads`. An item's neighbors are then the
--- items that it leads to: those that come next in a history, or are in the same basket.
+-- One row per item and neighbor of it, in a model that sets `leads`. An item's neighbors are then
+-- the items that it leads to: those that come next in a history, or are in the same basket.
 SELECT item.item_id, other.item_id AS other_id, weight AS similarity, source.name AS model
 FROM neighbor_source AS source
 CROSS JOIN item_keys AS item

@@ -1,5 +1,5 @@
--- One row per model and rating. Its "grade" is the rating after the model's piecewise linear transform,
--- and `item_base` is what the model expects of the item before it knows the user.
+-- One row per model and rating. Its "grade" is the rating after the model's piecewise linear
+-- transform, and `item_base` is what the model expects of the item before it knows the user.
 SELECT
     models.model_key,
     profiles.user_key,

@@ -1,6 +1,6 @@
--- One row per model that serves anyone, with its shape. Before 3.39, SQLite computes a joined subquery
--- even if no row reaches it or its WHERE is false. An expensive one avoids that with a LIMIT of 0
--- unless its shape is listed here.
+-- One row per model that serves anyone, with its shape. Before 3.39, SQLite computes a joined
+-- subquery even if no row reaches it or its WHERE is false. An expensive one avoids that with a
+-- LIMIT of 0 unless its shape is listed here.
 SELECT shape
 FROM models
 WHERE served_key IN (

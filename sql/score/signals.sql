@@ -1,5 +1,6 @@
--- One row per model and rating, with x: the value that weights or factors are multiplied by. It is the
--- grade or, in a centered model, the grade's residual, times the model's decay for the rating's time.
+-- One row per model and rating, with x: the value that weights or factors are multiplied by. It is
+-- the grade or, in a centered model, the grade's residual, times the model's decay for the rating's
+-- time.
 SELECT
     graded.model_key,
     graded.user_key,

@@ -1,5 +1,5 @@
--- One row per item and neighbor of it, in a model of item weights. An item's neighbors are the items
--- whose ratings add to its score. Weights are stored by rated item, so each one is looked up.
+-- One row per item and neighbor of it, in a model of item weights. An item's neighbors are the
+-- items whose ratings add to its score. Weights are stored by rated item, so each one is looked up.
 SELECT item.item_id, other.item_id AS other_id, weight AS similarity, source.name AS model
 FROM neighbor_source AS source
 CROSS JOIN item_keys AS item

@@ -1,6 +1,6 @@
 -- One row: the built-in model that suits the size of the data, and the model that serves until the
--- owner chooses one. The two are the same, unless no item pairs are stored: then the earliest trained
--- model that only ranks is served, if there is one.
+-- owner chooses one. The two are the same, unless no item pairs are stored: then the earliest
+-- trained model that only ranks is served, if there is one.
 SELECT
     model_key AS built_in_key,
     coalesce(

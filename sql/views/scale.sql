@@ -1,6 +1,7 @@
 -- One row: the statistics of all ratings that `affinity` needs. The mean and the variance leave out
--- outliers, or one amount of a million would change every list. Ratings are grouped by their number of
--- digits. Counting up from the commonest group, the first rare group and all above it are outliers.
+-- outliers, or one amount of a million would change every list. Ratings are grouped by their number
+-- of digits. Counting up from the commonest group, the first rare group and all above it are
+-- outliers.
 WITH
 common AS (
     SELECT digits, ratings FROM magnitudes

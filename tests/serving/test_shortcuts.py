@@ -17,9 +17,9 @@ from tests.datasets import from_table, random_table
 
 
 @pytest.mark.parametrize("spec", ["als:factors=4", "mf:factors=4", "bpr:factors=4,epochs=5"])
-def test_lists_from_the_promising_items_are_those_from_all(spec, monkeypatch):
-    monkeypatch.setattr(scoring, "PROMISING_ITEMS", 2)
-    monkeypatch.setattr(scoring, "FURTHER", 2)
+def test_an_upper_bound_on_scores_never_changes_a_list(spec, monkeypatch):
+    monkeypatch.setattr(scoring, "FIRST_CANDIDATES", 2)
+    monkeypatch.setattr(scoring, "GROWTH", 2)
     ratings = from_table(random_table(0, users=40, items=90, density=np.linspace(0.5, 0, 90) ** 2))
     scorer, users = scoring.Scorer(train(build(spec), ratings), ratings), np.arange(40)[::-1]
     allowed = np.arange(90) % 7 > 0

@@ -1,6 +1,6 @@
 -- One row per request to `distance` and item. SQLite pushes a filter on user_id down through one
--- GROUP BY only, and distance_terms has that one. It also pushes the filter through a window that is
--- partitioned by user_id, so a window with DISTINCT does the summing here.
+-- GROUP BY only, and distance_terms has that one. It also pushes the filter through a window that
+-- is partitioned by user_id, so a window with DISTINCT does the summing here.
 SELECT DISTINCT
     user_id,
     model_key,

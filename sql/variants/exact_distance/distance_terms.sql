@@ -1,6 +1,6 @@
--- One row per request to `distance`, item that the user rated, and item that is paired with it, summed
--- from the ratings. SQLite cannot push a join down into the view item_pairs, so this repeats its sums
--- for one user's items only.
+-- One row per request to `distance`, item that the user rated, and item that is paired with it,
+-- summed from the ratings. SQLite cannot push a join down into the view item_pairs, so this repeats
+-- its sums for one user's items only.
 SELECT
     user_id,
     model_key,

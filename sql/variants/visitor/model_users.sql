@@ -1,4 +1,5 @@
--- The visitor's bias in each model, computed for this query only, and their neighbors' stored biases.
+-- The visitor's bias in each model, computed for this query only, and their neighbors' stored
+-- biases.
 SELECT * FROM folded_biases
 UNION ALL
 SELECT model_key, neighbor_key, bias FROM neighbor_users

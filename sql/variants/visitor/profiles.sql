@@ -1,6 +1,6 @@
--- One row per rating of the visitor, from a JSON array of [item key, rating, time]. A known user with a
--- cart is scored as a visitor too. In a model of user weights they have neighbors, whose ratings are
--- also needed.
+-- One row per rating of the visitor, from a JSON array of [item key, rating, time]. A known user
+-- with a cart is scored as a visitor too. In a model of user weights they have neighbors, whose
+-- ratings are also needed.
 SELECT
     :user_key AS user_key,
     json_extract(value, '$[0]') AS item_key,
