@@ -41,6 +41,7 @@ from recsql.rows import (
     Event,
     ImportSummary,
     ItemsSummary,
+    Job,
     Moved,
     Neighbor,
     Prediction,
@@ -421,6 +422,7 @@ class Recommender:
     def evaluate(
         self,
         *specs: str,
+        job: Job = "ranking",
         test: Source | None = None,
         folds: int | None = None,
         holdout: float | None = None,
@@ -439,13 +441,14 @@ class Recommender:
 
         options = as_split(folds, holdout, by_time, cut, leave_last, repeats)
         options |= {"k": k, "liked": liked, "gain": gain, "seed": seed, "progress": self._progress}
-        return evaluate(self._database, specs, test, report, options)
+        return evaluate(self._database, specs, test, report, options | {"job": job})
 
     def tune(
         self,
-        goal: Literal["ranking", "rating"] = "ranking",
+        goal: Job | None = None,
         *,
         trials: int | None = None,
+        time: float | None = None,
         folds: int | None = None,
         holdout: float | None = None,
         by_time: bool = False,
@@ -458,12 +461,12 @@ class Recommender:
         use: bool = False,
         report: File | None = None,
     ) -> Tuned:
-        """Search algorithms and settings, and store the best. `use` chooses it for that goal."""
+        """Store the best model for a job, or for each that the data can judge. `use` serves it."""
         from recsql.training.tune import tune
 
         options = as_split(folds, holdout, by_time, cut, leave_last, repeats)
         options |= {"k": k, "liked": liked, "seed": seed, "progress": self._progress}
-        return tune(self._database, goal, trials, use, report, options)
+        return tune(self._database, goal, trials, time, use, report, options)
 
     # Experiments
 

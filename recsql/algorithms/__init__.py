@@ -24,7 +24,16 @@ if TYPE_CHECKING:
     from recsql.core.dataset import Dataset
     from recsql.core.shapes import Model
 
-__all__ = ["ALGORITHMS", "Algorithm", "build", "check_seed", "name_of", "spec_of", "train"]
+__all__ = [
+    "ALGORITHMS",
+    "Algorithm",
+    "build",
+    "check_seed",
+    "name_of",
+    "spec_of",
+    "train",
+    "without_crawlers",
+]
 
 # `item-knn` is the class ItemKnn in the module item_knn.
 ALGORITHMS: Mapping[str, str] = {
@@ -55,6 +64,7 @@ ALGORITHMS: Mapping[str, str] = {
     "als": "Alternating least squares, for likes and counts",
     "bayes-mf": "Bayesian matrix factorization, for predicting ratings",
     "next-item": "What tends to follow the user's latest items",
+    "session": "What visitors look at next, or go back to",
     "buy-again": "The user's own items, by how often and how lately, and some new ones",
 }
 
@@ -99,15 +109,13 @@ def train(
     """Fit a model, refusing what cannot be trained on and what should not be kept."""
     import numpy as np
 
-    from recsql.core.crawlers import by_crawlers
     from recsql.core.finite import is_finite
 
     if not len(ratings):
         raise InputError("There are no ratings to train on. Import some first.")
     check_seed(seed)
-    crawled = by_crawlers(ratings.users, ratings.items)
-    if crawled.any() and name_of(algorithm) not in ("distance", "affinity"):  # defined on them all
-        ratings = ratings.without(crawled)
+    if name_of(algorithm) not in ("distance", "affinity"):  # which are defined on all ratings
+        ratings = without_crawlers(ratings)
     with np.errstate(over="ignore", invalid="ignore"):  # reported below, in the user's terms
         model = algorithm.fit(ratings, seed, progress)
     if not is_finite(model):
@@ -116,6 +124,14 @@ def train(
             "Lower the learning rate if it has one, or rescale very large ratings."
         )
     return model
+
+
+def without_crawlers(ratings: Dataset) -> Dataset:
+    """The data that models learn from."""
+    from recsql.core.crawlers import by_crawlers
+
+    crawled = by_crawlers(ratings.users, ratings.items)
+    return ratings.without(crawled) if crawled.any() else ratings
 
 
 def check_seed(seed: int) -> None:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, diags_array
 from recsql.algorithms.ease import Ease
 from recsql.core.dataset import Dataset
 from recsql.core.ratings import Floats
-from recsql.core.shapes import ItemWeights
+from recsql.core.shapes import ItemWeights, Model
 from recsql.core.trend import without_repeats
 from recsql.errors import InputError
 from recsql.fitting.settings import Bounds, Count, Share
@@ -43,6 +43,9 @@ class Together(Timely):
 
     def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Fitted:
         return super().fit(_baskets(ratings), seed, progress)
+
+    def with_trend(self, model: Model, ratings: Dataset) -> Model:
+        return super().with_trend(model, _baskets(ratings)) if self.trend or self.firsts else model
 
     def learn(
         self, ratings: Dataset, recency: Floats, seed: int, progress: Progress

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from recsql.cli.output import print_rows
 from recsql.cli.shared import count, format_option, options, with_recommender
 from recsql.cli.terminal import note, say
+from recsql.rows import Job
 
 if TYPE_CHECKING:
     from recsql import Recommender
     from recsql.evaluation import Evaluation
+    from recsql.training.tune import Tuned
 
 HEADLINES = ("rmse", "coverage", "ndcg", "precision", "recall", "catalog")
+JOB_HEADLINES = ("ndcg", "recall", "mrr", "catalog")
 LEADERS = 12  # trials shown in the table for people
+JOBS = click.Choice(get_args(Job))
 
 
 def _liked(text: str) -> str | float:
@@ -44,6 +48,14 @@ measuring_options = options(
 
 @click.command()
 @click.argument("specs", metavar="[MODEL]...", nargs=-1)
+@click.option(
+    "--for",
+    "job",
+    type=JOBS,
+    default="ranking",
+    show_default=True,
+    help="The job to judge the models on.",
+)
 @click.option("--test", metavar="FILE", help="Train on the database and test on this file.")
 @click.option(
     "--gain",
@@ -61,14 +73,16 @@ def evaluate(recommender: Recommender, specs: tuple[str, ...], form: str, **give
     \b
     Example:
       recsql evaluate item-knn:k=20 slope-one
+      recsql evaluate together --for cart
     """
     found = recommender.evaluate(*specs, **given)
     if form == "text":
-        print_rows(form, ("model", *HEADLINES, "fit"), map(_headlines, found))
-        first = found[0]
+        first, keys = found[0], _headline_keys(given["job"])
+        print_rows(form, ("model", *keys, "fit"), (_headlines(one, keys) for one in found))
         spread = f"Means of {first.folds} folds ± their standard deviation. " * (first.folds > 1)
         liked = "every rating" if first.liked == "any" else f"{first.liked:g} and up"
-        note(f"{spread}Lists of {first.k}; relevant: {liked}. --format json has every metric.")
+        relevant = f"; relevant: {liked}" * (keys == HEADLINES)
+        note(f"{spread}Lists of {first.k}{relevant}. --format json has every metric.")
     else:
         rows = [evaluation.row() for evaluation in found]
         print_rows(form, [*rows[0]], [[*row.values()] for row in rows], places=4)
@@ -78,10 +92,14 @@ def evaluate(recommender: Recommender, specs: tuple[str, ...], form: str, **give
     _note_report(given["report"])
 
 
-def _headlines(evaluation: Evaluation) -> list[str]:
-    cells = (
-        _with_spread(getattr(evaluation, key), evaluation.spread.get(key)) for key in HEADLINES
-    )
+def _headline_keys(job: Job) -> tuple[str, ...]:
+    if job == "cart":
+        return (*JOB_HEADLINES, "one_item_recall", "commonest")
+    return HEADLINES if job in ("ranking", "rating") else JOB_HEADLINES
+
+
+def _headlines(evaluation: Evaluation, keys: tuple[str, ...]) -> list[str]:
+    cells = (_with_spread(getattr(evaluation, key), evaluation.spread.get(key)) for key in keys)
     return [evaluation.model, *cells, f"{evaluation.fit_seconds:.2f} s"]
 
 
@@ -95,21 +113,22 @@ def _with_spread(value: float | None, spread: float | None) -> str:
 @click.option(
     "--for",
     "goal",
-    type=click.Choice(["ranking", "rating"]),
-    default="ranking",
-    show_default=True,
-    help="Better lists (nDCG) or better predictions (RMSE).",
+    type=JOBS,
+    help="Tune for one job.  [default: ranking, and cart, next and again if the log has them]",
 )
 @click.option(
     "--trials",
     type=int,
-    help="Models to try, besides baselines and blends.  [default: by the size of the data]",
+    help="Models to try for a job, besides baselines and blends.  [default: by the data's size]",
 )
-@click.option("--use", is_flag=True, help="Use the winner for that goal: lists, or predictions.")
+@click.option(
+    "--time", type=float, metavar="SECONDS", help="End the search then, with the best so far."
+)
+@click.option("--use", is_flag=True, help="Make each winner the model for its job.")
 @measuring_options
 @with_recommender
 def tune(recommender: Recommender, form: str, **given: Any) -> None:
-    """Find the best model for your data; store it as "tuned".
+    """Find the best model for each job, and store it.
 
     \b
     Example:
@@ -131,14 +150,31 @@ def tune(recommender: Recommender, form: str, **given: Any) -> None:
         print_rows(form, columns, rows, places=4)
         note(f"To train the winner again: {found.command}")
     note(f"Tested on {found.split}." + " After ± is the standard error." * (form == "text"))
-    if given["use"]:
-        step = "it now serves lists" if given["goal"] == "ranking" else "`predict` now uses it"
-    elif given["goal"] == "ranking":
-        step = f"to serve it, run: recsql use {found.name}"
-    else:
-        step = f"to predict by it, pass --model {found.name}"
-    note(f"The best of {count(len(ranked), 'trial')} is stored as {found.name}; {step}")
+    for job, tuned in {given["goal"] or "ranking": found, **found.others}.items():
+        _note_winner(job, tuned, given["use"], in_detail=tuned is not found)
     _note_report(given["report"])
+
+
+def _note_winner(job: Job, tuned: Tuned, used: bool, in_detail: bool) -> None:
+    """Say what was chosen. The detail stands in for a leaderboard that is not printed."""
+    winner, *rest = tuned.leaderboard
+    if in_detail:
+        figure = _with_spread(winner.value, winner.standard_error)
+        note("", f"For {job}: {winner.spec}", f"Its nDCG is {figure}, on {tuned.split}.")
+    elif job == "ranking" and any(
+        (trial.value or 0) > (winner.value or 0) + 1e-9 for trial in rest
+    ):
+        note("Higher figures are within noise, and those models' lists change with each training.")
+    if job == "rating":
+        step = "`predict` now uses it" if used else f"to predict by it, pass --model {tuned.name}"
+    elif job == "ranking":
+        step = "it now serves lists" if used else f"to serve it, run: recsql use {tuned.name}"
+    elif used:
+        step = f"it now serves the {job} job"
+    else:
+        step = f"to serve it, run: recsql use {tuned.name} --for {job}"
+    trials = count(len(tuned.leaderboard), "trial") + " that --time allowed" * tuned.timed_out
+    note(f"The best of {trials} is stored as {tuned.name}; {step}")
 
 
 def _note_report(path: str | None) -> None:

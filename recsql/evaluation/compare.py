@@ -15,6 +15,7 @@ from recsql.core.shapes import Model
 from recsql.core.trend import now
 from recsql.errors import InputError, RecsqlError
 from recsql.evaluation.close_ups import examples, weeks
+from recsql.evaluation.jobs import JobSplit, required_split
 from recsql.evaluation.plan import DEFAULT_FOLDS, Plan
 from recsql.evaluation.prediction import correlations, coverage_of_all, errors
 from recsql.evaluation.ranking import Judged
@@ -24,20 +25,25 @@ from recsql.evaluation.splits import Split
 from recsql.evaluation.variety import variety
 from recsql.messages.progress import Progress, silent
 from recsql.messages.remedies import option
+from recsql.rows import Job
 
 _LONGEST_LIST = 1000
 
 
-def baselines(ratings: Dataset, repeats: bool = False) -> dict[str, Algorithm]:
-    """What any model has to beat on this data, by name."""
+def baselines(
+    ratings: Dataset, repeats: bool = False, predictor: bool = True
+) -> dict[str, Algorithm]:
+    """What any model has to beat on this data, by name. The `predictor` is that of ratings."""
     lists = ["popular"] if now(ratings) is None else ["popular", "trending"]
-    return {name: build(name, {"repeats": repeats}) for name in lists} | {"bias": build("bias")}
+    found = {name: build(name, {"repeats": repeats}) for name in lists}
+    return found | {"bias": build("bias")} if predictor else found
 
 
 def evaluate(
     algorithms: Mapping[str, Algorithm],
     ratings: Dataset,
     *,
+    job: Job = "ranking",
     k: int = 10,
     liked: Liked | None = None,
     gain: Gain = "binary",
@@ -49,9 +55,14 @@ def evaluate(
 
     Where the default split follows time, the errors of predicted stars come from random folds.
     """
+    check_job(job, "job")
     check_measures(k, liked, gain)
     asked = Plan(**split_options)
-    plan = asked.settled(ratings, "ranking", liked, seed)
+    if job != "ranking" and job != "rating":  # noqa: PLR1714, since this narrows the type
+        return _evaluate_on(
+            required_split(job, ratings, asked, seed), algorithms, k, seed, progress
+        )
+    plan = asked.settled(ratings, job, liked, seed)
     found: dict[str, list[dict[str, Any]]] = {name: [] for name in algorithms}
 
     def trained(names: list[str], plan: Plan) -> Iterator[tuple[str, Split, Model, float]]:
@@ -59,12 +70,7 @@ def evaluate(
         for fold, split in enumerate(plan.splits(ratings, liked, seed)):
             for done, name in enumerate(names, fold * len(names)):
                 progress("Evaluating", done, steps)
-                start = perf_counter()
-                try:
-                    model = train(algorithms[name], split.train, seed, progress)
-                except RecsqlError as error:
-                    raise type(error)(f"Cannot evaluate {name}. {error}") from error
-                yield name, split, model, perf_counter() - start
+                yield name, split, *_timed_fit(name, algorithms[name], split.train, seed, progress)
         progress("Evaluating", steps, steps)
 
     description = ""
@@ -81,6 +87,28 @@ def evaluate(
             found[name].append(errors(Scorer(model, split.train), split))
         description += f"; for rating errors, {split.description}"
     return [Evaluation.of(name, k, description, figures) for name, figures in found.items()]
+
+
+def _evaluate_on(
+    split: JobSplit, algorithms: Mapping[str, Algorithm], k: int, seed: int, progress: Progress
+) -> list[Evaluation]:
+    found: list[Evaluation] = []
+    for name, algorithm in algorithms.items():
+        progress("Evaluating", len(found), len(algorithms))
+        model, seconds = _timed_fit(name, algorithm, split.train, seed, progress)
+        figures = {"fit_seconds": seconds} | split.figures(model, k)
+        found.append(Evaluation.of(name, k, split.description, [figures]))
+    return found
+
+
+def _timed_fit(
+    name: str, algorithm: Algorithm, ratings: Dataset, seed: int, progress: Progress
+) -> tuple[Model, float]:
+    start = perf_counter()
+    try:
+        return train(algorithm, ratings, seed, progress), perf_counter() - start
+    except RecsqlError as error:
+        raise type(error)(f"Cannot evaluate {name}. {error}") from error
 
 
 def measure(model: Model, split: Split, k: int, gain: Gain) -> dict[str, Any]:
@@ -105,6 +133,12 @@ def measure(model: Model, split: Split, k: int, gain: Gain) -> dict[str, Any]:
         figures |= variety(split, judged.lists)
         figures |= {"weeks": weeks(judged), "examples": examples(judged)}
     return figures
+
+
+def check_job(job: str, keyword: str) -> None:
+    if job not in get_args(Job):
+        jobs = ", ".join(get_args(Job))
+        raise InputError(f"{option(keyword, job)} is not a job. Give one of: {jobs}.")
 
 
 def check_measures(k: int, liked: Liked | None, gain: Gain) -> None:

@@ -20,6 +20,7 @@ from recsql.evaluation.splits import Split
 class Estimate(NamedTuple):
     value: float
     standard_error: float
+    each: Floats  # the figure of each user, request or rating
 
 
 def estimate_ndcg(model: Model, split: Split, k: int = 10) -> Estimate | None:
@@ -28,7 +29,7 @@ def estimate_ndcg(model: Model, split: Split, k: int = 10) -> Estimate | None:
         return None
     judged = Judged.of(Scorer(model, split.train), split, k, split.counted)
     each = judged.user_gains("binary")["ndcg"]
-    return Estimate(float(each.mean()), _error_of_mean(each))
+    return Estimate(float(each.mean()), error_of_mean(each), each)
 
 
 def estimate_rmse(model: Model, split: Split) -> Estimate | None:
@@ -39,8 +40,8 @@ def estimate_rmse(model: Model, split: Split) -> Estimate | None:
     squares = misses(scorer, split) ** 2
     mean = float(squares.mean())
     # A root has half the relative error of what is under it.
-    relative = _error_of_mean(squares / mean) / 2 if 0 < mean < np.inf else 0.0
-    return Estimate(float(np.sqrt(mean)), float(np.sqrt(mean)) * relative)
+    relative = error_of_mean(squares / mean) / 2 if 0 < mean < np.inf else 0.0
+    return Estimate(float(np.sqrt(mean)), float(np.sqrt(mean)) * relative, squares)
 
 
 def ndcg(model: Model, split: Split, k: int = 10) -> float | None:
@@ -51,5 +52,5 @@ def rmse(model: Model, split: Split) -> float | None:
     return found.value if (found := estimate_rmse(model, split)) else None
 
 
-def _error_of_mean(sample: Floats) -> float:
+def error_of_mean(sample: Floats) -> float:
     return float(sample.std() / np.sqrt(max(len(sample) - 1, 1)))

@@ -20,8 +20,8 @@ from recsql.messages.remedies import option
 DEFAULT_FOLDS = 5
 DEFAULT_SHARE = 0.2
 
-_DEFAULT_TIME_SHARES = (0.1, DEFAULT_SHARE)  # a short period is more like a retrained model's
-_ENOUGH_USERS, _ENOUGH_OF_ALL = 200, 0.25
+DEFAULT_TIME_SHARES = (0.1, DEFAULT_SHARE)  # a short period is more like a retrained model's
+ENOUGH_USERS, _ENOUGH_OF_ALL = 200, 0.25
 _LATEST_DATE = 253_402_300_799  # the end of the year 9999
 
 
@@ -52,10 +52,9 @@ class Plan:
 
     def settled(self, ratings: Dataset, goal: Goal, liked: Liked | None, seed: int) -> Plan:
         """The same, checked, with any date worked out. If it is still the default, it is random."""
-        check_seed(seed)
         if isinstance(self.test, Split):
             return Plan(test=self.test, repeats=self.test.repeats)
-        self._check(ratings)
+        self.check(ratings, seed)
         plan = self
         if self.is_default and goal == "ranking":
             plan = self._default_for_lists(ratings, liked)
@@ -115,7 +114,9 @@ class Plan:
         }
         return [option(name) for name in given if given[name]]
 
-    def _check(self, ratings: Dataset) -> None:
+    def check(self, ratings: Dataset, seed: int) -> None:
+        """Refuse options that are out of range, or that contradict each other or the data."""
+        check_seed(seed)
         if len(ways := self._ways()) > 1:
             raise InputError(f"{' and '.join(ways)} are different ways to split. Give one of them.")
         if self.holdout is not None and not 0 < self.holdout < 1:
@@ -142,9 +143,9 @@ class Plan:
         if latest is None:
             return self
         # Times that only number each user's steps put no real period after a cut.
-        cuts = [cut_for(ratings, share) for share in _DEFAULT_TIME_SHARES]
+        cuts = [cut_for(ratings, share) for share in DEFAULT_TIME_SHARES]
         plans = [replace(self, cut=cut) for cut in cuts if cut is not None and latest - cut >= DAY]
-        enough = min(_ENOUGH_USERS, _ENOUGH_OF_ALL * np.count_nonzero(ratings.user_counts))
+        enough = min(ENOUGH_USERS, _ENOUGH_OF_ALL * np.count_nonzero(ratings.user_counts))
         for plan in [*plans, replace(self, leave_last=True)]:
             split, _ = next(plan._made(ratings, liked, seed=0))
             if np.count_nonzero(split.counted) >= enough:

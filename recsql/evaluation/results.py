@@ -40,6 +40,7 @@ METRICS: Mapping[str, str] = {
     "diversity": "How different the audiences of the items in one list are, from 0 to 1.",
 }
 
+CART_METRICS = ("one_item_recall", "commonest")
 _CURVES = ("roc_curve", "precision_curve", "recall_curve")
 
 
@@ -100,6 +101,9 @@ class Evaluation:
     recall_curve: tuple[float, ...] = field(repr=False)
     weeks: tuple[Week, ...] = field(repr=False)  # only of a split by date
     examples: tuple[Example, ...] = field(repr=False)  # the same users for every model
+    # Only of the cart job, for carts cut down to one item:
+    one_item_recall: float | None = None
+    commonest: float | None = None  # the share of their lists that hold the most listed item
 
     @classmethod
     def of(cls, model: str, k: int, split: str, folds: Sequence[Mapping[str, Any]]) -> Evaluation:
@@ -110,6 +114,7 @@ class Evaluation:
 
         metrics = {key: [float(x) for x in each(key) if math.isfinite(x)] for key in METRICS}
         figures: dict[str, Any] = {key: fmean(xs) if xs else None for key, xs in metrics.items()}
+        figures |= {key: folds[0].get(key) for key in CART_METRICS}
         for key in _CURVES:
             figures[key] = tuple(fmean(point) for point in zip(*each(key), strict=True))
         return cls(
@@ -131,4 +136,5 @@ class Evaluation:
         """Everything but the curves, flat. The spread of `rmse` is `rmse_sd`, and so on."""
         keys = ("model", *METRICS, "users", "cold_users", "fit_seconds", "liked", "k", "folds")
         spread = {f"{key}_sd": self.spread.get(key) for key in METRICS}
-        return {key: getattr(self, key) for key in (*keys, "split")} | spread
+        cart = CART_METRICS if self.commonest is not None else ()
+        return {key: getattr(self, key) for key in (*keys, *cart, "split")} | spread

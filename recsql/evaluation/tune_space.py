@@ -3,7 +3,7 @@
 The budget follows from the size of the data and never from the clock, so that a search repeats.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import inf
 from typing import Any
@@ -28,7 +28,9 @@ _STARTS: dict[Goal, tuple[str, ...]] = {
     "ranking": (
         "ease",
         "als",
+        "content",
         "graph",
+        "together",
         "item-knn:mode=ranking",
         "user-knn:mode=ranking",
         "listrank",
@@ -38,6 +40,11 @@ _STARTS: dict[Goal, tuple[str, ...]] = {
         "lda",
     ),
     "rating": ("bayes-mf", "mf", "item-knn:mode=rating", "ordrec", "svd", "user-knn:mode=rating"),
+}
+_JOB_STARTS = {
+    "cart": ("together", "content", "graph", "item-knn:mode=ranking"),
+    "next": ("session:repeats=true", "next-item:repeats=true", "content:repeats=true"),
+    "again": ("buy-again",),
 }
 
 _WINDOWED = Ease(regularization=50, window=20)  # a window leaves less in X'X to regularize
@@ -77,17 +84,31 @@ _LADDERS: dict[str, dict[str, tuple[float, ...]]] = {
         "backward": (0, 0.3, 0.7),
         "shared": (0.01, 0.03, 0.1, 0.3),
     },
-    "buy-again": {"discovery": (0.1, 0.25, 0.5, 1, 2)},
+    "session": {
+        "revisit": (0, 0.5, 1, 2, 4),
+        "decay": (0.5, 1, 1.5, 2.5),
+        "shared": (0.5, 2, 5),
+        "spread": (0, 0.3, 1, 2, 4),
+        "damping": (3, 10, 30, 100),
+        "backward": (0, 0.3, 0.7),
+    },
+    "together": {"regularization": (5, 15, 50, 150, 500), "discount": (0.25, 0.5, 0.75, 1)},
+    "content": {"k": (10, 20, 60), "discount": (0.25, 0.5, 0.75)},
+    "buy-again": {"discovery": (0, 0.1, 0.25, 0.5, 1, 2)},
 }
 _TIME_LADDERS: dict[str, tuple[float, ...]] = {
     "trend": (0, 0.25, 0.5, 0.75, 1, 1.5, 2),
+    "firsts": (0, 0.25, 0.5, 1),
     "trend_half_life": (1, 2, 3.5, 7, 14, 30),
     "half_life": (3, 10, 30, 60, 120, 365, inf),  # inf is none
 }
-_TIME_GUESSES = {"trend": 0.75, "half_life": 120}
+_TIME_GUESSES = {"trend": 0.75, "half_life": 365}
+_FIRSTS_GUESS = 0.25
 
 _TRIALS: dict[Goal, int] = {"ranking": 44, "rating": 20}
-_TRIALS_BY_DATE = 72  # every algorithm then has three more settings
+_TRIALS_BY_DATE = {1: 72, 2: 52, 3: 44}  # by the periods; every algorithm has more settings
+_JOB_TRIALS = {"cart": 14, "next": 20, "again": 6}
+_PERIODS_WORK = 3_000_000  # the most work, in ratings, of all of a trial's periods
 _FULL_SEARCH = 2_000_000  # the most work, in ratings, that still gets every trial
 _ROUNDS_WORK, _MOST_ROUNDS = 500_000, 5
 _PLENTY = 400_000  # ratings; holding out less keeps the best settings nearer those for all of them
@@ -97,10 +118,19 @@ _PAIRS_A_RATING = 2_000  # past this, comparing items costs far more than anythi
 _RANKED_PAIRS, _FEWEST_RANKED = 200_000_000, 2_000
 
 
-def default_trials(ratings: Ratings, goal: Goal, plan: Plan) -> int:
-    work = _work(ratings) * plan.rounds if plan.folds else _work(ratings)
-    most = _TRIALS_BY_DATE if plan.cut is not None and goal == "ranking" else _TRIALS[goal]
+def default_trials(ratings: Ratings, goal: Goal, plan: Plan, rounds: int) -> int:
+    work = _work(ratings) * rounds if plan.folds else _work(ratings)
+    most = _TRIALS_BY_DATE[rounds] if plan.cut is not None and goal == "ranking" else _TRIALS[goal]
     return max(len(_STARTS[goal]), int(most * min(1, _FULL_SEARCH / work)))
+
+
+def default_job_trials(ratings: Ratings, job: str) -> int:
+    return max(len(_JOB_STARTS[job]), int(_JOB_TRIALS[job] * min(1, _FULL_SEARCH / _work(ratings))))
+
+
+def periods(ratings: Ratings, job: str) -> int:
+    """How many periods to judge on, if the log has them. One period's winner is often a fluke."""
+    return min(max(_PERIODS_WORK // _work(ratings), 1), 3 if job == "ranking" else 2)
 
 
 def validation(ratings: Dataset, plan: Plan, goal: Goal, liked: Liked, seed: int) -> list[Split]:
@@ -140,27 +170,56 @@ def _work(ratings: Ratings) -> int:
 
 def starts(goal: Goal, plan: Plan, ratings: Dataset) -> list[Algorithm]:
     """Only a split that follows time can tell what direction, recency and trend are worth."""
-    found = [build(spec) for spec in _STARTS[goal]]
+    found = _trainable(_STARTS[goal], ratings)
     if goal == "rating":
         return found
     if plan.follows_time:
-        found = [build("next-item"), *(one for one in found if isinstance(one, Timely))]
+        found = [one for one in found if isinstance(one, Timely)]
+        # Order matters most for a user's very next step, so these go first only there.
+        place = 0 if plan.cut is None else 3
+        found[place:place] = [build("next-item"), build("session")]
     elif _days(ratings) > 0:
         found.insert(1, _affordable(_WINDOWED, ratings))
     guesses: dict[str, Any] = {"repeats": plan.repeats}
     if plan.cut is not None:
         guesses |= _TIME_GUESSES
+        guesses["firsts"] = _FIRSTS_GUESS if ratings.totalled and not plan.repeats else 0.0
     found = [replace(one, **guesses) if isinstance(one, Timely) else one for one in found]
     return [build("buy-again"), *found] if plan.repeats else found
 
 
-def settings_to_vary(algorithm: Algorithm, ratings: Dataset, plan: Plan) -> list[str]:
+def job_starts(job: str, ratings: Dataset) -> list[Algorithm]:
+    """Those of the cart job all have item weights, since `similar` follows its winner."""
+    return _trainable(_JOB_STARTS[job], ratings)
+
+
+def _trainable(specs: Sequence[str], ratings: Dataset) -> list[Algorithm]:
+    """The algorithms, less those that learn from something which this data lacks."""
+    lacking = {
+        "content": not ratings.titles and not len(ratings.item_tags),
+        "together": not (ratings.log.baskets >= 0).any(),
+    }
+    return [one for one in map(build, specs) if not lacking.get(name_of(one))]
+
+
+def job_settings_to_vary(job: str, algorithm: Algorithm, ratings: Dataset) -> list[str]:
+    timed = ["trend", "half_life"] if _days(ratings) >= 1 else []
+    own = _own_settings(algorithm, ratings)
+    return [*own, *timed] if job == "next" else [*timed, *own]
+
+
+def _own_settings(algorithm: Algorithm, ratings: Dataset) -> list[str]:
     name, pairs = name_of(algorithm), int(ratings.user_counts @ ratings.user_counts)
     if name in ("graph", "item-knn") and pairs > _PAIRS_A_RATING * len(ratings):
         return []
     if name == "bayes-mf" and _work(ratings) > _FULL_SEARCH:  # slow, and little to gain
         return []
     own = [one for one in _LADDERS.get(name, ()) if getattr(algorithm, one) is not None]
+    return [one for one in own if one != "revisit" or getattr(algorithm, "repeats", False)]
+
+
+def settings_to_vary(algorithm: Algorithm, ratings: Dataset, plan: Plan) -> list[str]:
+    own = _own_settings(algorithm, ratings)
     if not isinstance(algorithm, Timely | BuyAgain) or not plan.follows_time or _days(ratings) < 1:
         return own
     timed = [setting for setting in _TIME_LADDERS if hasattr(algorithm, setting)]
@@ -181,7 +240,9 @@ def rungs(
     """The algorithm with one setting ever further from where it is."""
     if isinstance(algorithm, Ease):
         algorithm = _affordable(algorithm, ratings)
-    if setting == "trend_half_life" and not getattr(algorithm, "trend", 0):
+    if setting == "trend_half_life" and not any(
+        getattr(algorithm, one, 0) for one in ("trend", "firsts")
+    ):
         return  # it would change nothing
     now = getattr(algorithm, setting)
     now = inf if now is None else now

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recsql.core.dataset import Dataset
+from recsql.core.log import Log
 from recsql.core.parallel import kernel
 from recsql.core.ratings import Floats, Indices, Mask, Offsets
 from recsql.core.score_rows import Sparse
@@ -18,6 +19,11 @@ class Steps(NamedTuple):
     before: csr_array  # the history as `shapes.Sequences` would have read it
     taken: csr_array  # 1 for each item of the step
     ratings: Offsets  # for each step, the place of the rating of its first item
+
+
+def people_of(log: Log) -> Indices:
+    """Who made each event: its user, a number from -2 down for a guest's basket, or else -1."""
+    return np.where(log.users < 0, -2 - log.baskets, log.users)
 
 
 def steps_of(ratings: Dataset, depth: int) -> Steps:

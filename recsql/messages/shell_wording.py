@@ -9,6 +9,7 @@ from recsql.messages.remedies import Wording
 FLAGS = {
     "cart": "--with",
     "goal": "--for",
+    "job": "--for",
     "k": "-k",
     "n": "-n",
     "path": "--db",

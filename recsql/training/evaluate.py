@@ -15,6 +15,7 @@ from recsql.core.dataset import Dataset
 from recsql.core.ratings import Indices, Ratings
 from recsql.errors import InputError, ResourceError
 from recsql.evaluation import Evaluation
+from recsql.evaluation.jobs import LOG_JOBS
 from recsql.fitting.pair_weights import MOST_PAIRS
 from recsql.messages.remedies import option
 from recsql.readers import LogRead, RatingsRead, Source
@@ -28,7 +29,7 @@ def evaluate(
     report: str | os.PathLike[str] | None,
     options: Mapping[str, Any],
 ) -> list[Evaluation]:
-    write_report = reporter(report)
+    write_report = reporter(report, options["job"])
     read, held_out = None if test is None else readers.read([test], None), None
     with database.reading() as store:
         stored, data = store.models.specs(), store.arrays.snapshot().data
@@ -36,7 +37,7 @@ def evaluate(
         if read is not None:
             data, held_out = _with_test(store, data, read)
     specs = specs or [name for name in stored if name in quick or name not in BUILT_IN]
-    chosen = contenders(specs, stored, data, options["repeats"])
+    chosen = contenders(specs, stored, data, options["repeats"], options["job"])
     found = evaluation.evaluate(chosen, data, test=held_out, **options)
     if write_report:
         write_report(found, data)
@@ -51,20 +52,22 @@ def _quick_built_ins(any_model: ModelInfo, data: Dataset) -> Sequence[str]:
 
 
 def contenders(
-    specs: Iterable[str], stored: Mapping[str, str], data: Dataset, repeats: bool
+    specs: Iterable[str], stored: Mapping[str, str], data: Dataset, repeats: bool, job: str
 ) -> dict[str, Algorithm]:
     """The named models, followed by the baselines."""
     named = {spec: algorithms.build(spec, stored=stored) for spec in specs}
-    baselines = evaluation.baselines(data, repeats).items()
+    baselines = evaluation.baselines(data, repeats, predictor=job not in LOG_JOBS).items()
     return named | {name: baseline for name, baseline in baselines if name not in named}
 
 
 def reporter(
-    path: str | os.PathLike[str] | None,
+    path: str | os.PathLike[str] | None, job: str
 ) -> Callable[[Sequence[Evaluation], Dataset], None] | None:
     """What will write the report. Whatever can stop it does so now, not after the long run."""
     if path is None:
         return None
+    if job in LOG_JOBS:
+        raise InputError(f"There is no report for the {job} job. Leave out {option('report')}.")
     from recsql.evaluation.report import require_plotting, write_report
 
     require_plotting()

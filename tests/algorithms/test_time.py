@@ -51,6 +51,15 @@ def test_trend_multiplies_scores_by_a_power_of_the_lift(spec):
     np.testing.assert_allclose(scores(f"{spec}:trend=2", ORDERS), expected, atol=1e-6)
 
 
+def test_firsts_is_the_lift_of_a_log_without_its_repeats():
+    firsts = [(user, user % 3, 1, 2 * user) for user in range(20)]
+    log = from_log(
+        [*firsts, *((0, 0, 1, day) for day in range(30, 38)), (0, 1, 1, 1), (0, 2, 1, 1)]
+    )
+    expected = lift(from_log([*firsts, (0, 1, 1, 1), (0, 2, 1, 1)])) ** 2
+    np.testing.assert_allclose(scores("ease:firsts=2", log), scores("ease", log) * expected)
+
+
 @pytest.mark.parametrize("name", TIMELY)
 def test_a_half_life_prefers_what_goes_with_an_item_now(name):
     # Item 0 used to be bought with item 1, and is now bought with item 2.
@@ -114,7 +123,15 @@ def test_buy_again_ranks_by_how_often_and_how_lately():
 
 @pytest.mark.parametrize(
     "spec",
-    ["affinity", "trending", "ease:half_life=20,trend=1", "next-item", "together", "buy-again"],
+    [
+        "affinity",
+        "trending",
+        "ease:half_life=20,trend=1",
+        "next-item",
+        "session",
+        "together",
+        "buy-again",
+    ],
 )
 def test_one_visitor_gains_nothing_by_repeating_themselves(spec):
     def others_scores(visits):

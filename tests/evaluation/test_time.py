@@ -56,7 +56,7 @@ def test_by_default_lists_are_judged_by_time_and_stars_at_random():
     ways = {}, {"folds": 5}, {"by_time": True, "holdout": 0.1}
     usual, random, dated = (evaluate(models, stars, **way)[2] for way in ways)
     assert (usual.rmse, usual.ndcg) == (random.rmse, dated.ndcg)
-    assert tune(stars, trials=1).split == dated.split
+    assert tune(stars, trials=1).validation.description == dated.split
 
 
 def test_tune_finds_repeats_and_marks_its_baselines():
