@@ -23,7 +23,7 @@ def solve(source: Source) -> list[tuple[str, list[Recommendation]]]:
         closing(Database(Path(folder, "contest.db"), timeout=0)) as database,
         database.writing(create=True) as store,
     ):
-        store.importer.add_ratings(read, False, None, silent)
+        store.rating_importer.add(read, False, None, silent)
         for user in set(requested):
             if key := store.ratings.user_key(user):
                 request = Request(Subject(user, key), model="distance")

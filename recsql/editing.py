@@ -29,7 +29,7 @@ def write_events(database: Database, rows: Sequence[Event], progress: Progress) 
             if not store.erasures.covers(*row[:2], row.acted_at)
             and (row.acted_at is None or row.acted_at >= pruned_before)
         ]
-        stored = store.events.add(kept, progress)
+        stored = store.event_writer.add(kept, progress)
     _warn_of_left_out(len(rows) - len(kept))
     return stored
 
@@ -38,7 +38,7 @@ def write_items(database: Database, rows: Sequence[ItemRow]) -> int:
     """Returns how many rows were stored: all but those of blocked items."""
     with database.writing(create=True) as store:
         kept = [row for row in rows if not store.erasures.covers(None, row.item_id, None)]
-        store.catalogue.write(
+        store.catalogue_writer.write(
             [row._replace(item_id=store.merges.item(row.item_id)) for row in kept]
         )
     _warn_of_left_out(len(rows) - len(kept))

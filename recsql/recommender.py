@@ -159,7 +159,7 @@ class Recommender:
             ids = sorted({store.catalogue.id_to_write(as_id(item, "an item")) for item in items})
             unknown = store.catalogue.unknown(ids)
         with self._database.writing() as store:
-            store.catalogue.set_available(dict.fromkeys(ids, bool(undo)))
+            store.catalogue_writer.set_available(dict.fromkeys(ids, bool(undo)))
         if not unknown:
             return ids
         what = "Passed over" if undo else "Hid in advance"
@@ -269,15 +269,15 @@ class Recommender:
     def weights(self) -> dict[str, float]:
         """What an event of each kind counts for."""
         with self._database.reading() as store:
-            return store.events.weights()
+            return store.kinds.weights()
 
     def set_weights(self, weights: Mapping[str, float] = {}, /, **more_weights: float) -> None:
         """Set what kinds count for, and total the log again. Stored stars are left alone."""
         given = as_weights({**weights, **more_weights})
-        with self._database.writing(create=True) as store, store.events.held():
-            store.events.set_weights(given)
-            store.events.start_totalling()
-            store.events.retotal(self._progress)
+        with self._database.writing(create=True) as store, store.totals.deferred():
+            store.kinds.set_weights(given)
+            store.totals.start()
+            store.totals.update(self._progress)
 
     # Lists and scores
 
@@ -522,7 +522,7 @@ class Recommender:
             with self._database.reading() as store:
                 if damage := store.inspection.damage():
                     return [f"The file is damaged ({damage}). Restore a backup."]
-                fault = store.events.check() or store.pairs.check(self._progress)
+                fault = store.totals.check() or store.pairs.check(self._progress)
                 fault = fault or store.trend.check()
         except DamagedError as error:
             return [str(error)]
@@ -544,8 +544,7 @@ class Recommender:
         chosen = Engine(engine, master, None if scratch is None else Path(scratch))
         with self._database.writing() as store:
             store.pairs.set_limit(max_pairs, neighbors)
-            with store.trend.rebuilding():
-                done = store.pairs.rebuild(chosen, self._progress)
+            done = store.rebuild(chosen, self._progress)
         return replaced(done, notes=settle_pairs(self._database, self._progress))
 
     def _titles(self) -> dict[str, str]:

@@ -67,7 +67,7 @@ class Affinity:
 
 
 def _strongest(ratings: Triples, n_items: int, neighbors: int, lifts: Floats | None) -> list[Pairs]:
-    from recsql.selfjoin.by_item import strongest
+    from recsql.selfjoin.crawled import strongest
 
     cut = Cut.of(ratings, neighbors, np.arange(n_items, dtype=np.int32), lifts)
     return [*strongest(ratings, cut)]

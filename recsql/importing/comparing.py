@@ -93,7 +93,7 @@ def compare(store: Store, read: LogRead, sync: str | None) -> LogChanges:
 
 
 def _comparable(store: Store, *sides: EventArrays) -> list[EventArrays]:
-    kinds = store.events.kinds(sides[0].vocabularies["kind"].texts)
+    kinds = store.kinds.look_up(sides[0].vocabularies["kind"].texts)
     return [matching.comparable(side, kinds) for side in sides]
 
 

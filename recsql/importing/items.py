@@ -14,9 +14,9 @@ def import_items(database: Database, read: ItemsRead) -> ItemsSummary:
         titles = {meant[id_]: title for id_, title in read.titles.items() if id_ in meant}
         available = {meant[id_]: state for id_, state in read.available.items() if id_ in meant}
         tags = {(meant[id_], *rest) for id_, *rest in read.tag_origins if id_ in meant}
-        store.catalogue.add(titles, [])
-        store.catalogue.replace_imported_tags([*meant.values()], read.tag_headings, tags)
-        store.catalogue.set_available(available)
+        store.catalogue_writer.add(titles, [])
+        store.catalogue_writer.replace_imported_tags([*meant.values()], read.tag_headings, tags)
+        store.catalogue_writer.set_available(available)
     if erased:
         notes.append(
             f"Left out {len(erased):,} forgotten item{'s' * (len(erased) > 1)}. To let one in "

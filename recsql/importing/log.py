@@ -21,9 +21,9 @@ def import_log(
 ) -> ImportSummary:
     attempts = (_without_lock(database, read, options, progress) for _ in range(ATTEMPTS))
     summary = next(filter(None, attempts), None) or _under_lock(database, read, options, progress)
-    fates = finish_totals(database, progress)
+    outcomes = finish_totals(database, progress)
     counts = {
-        name: getattr(summary, name) + fates[name] for name in ("added", "changed", "removed")
+        name: getattr(summary, name) + outcomes[name] for name in ("added", "changed", "removed")
     }
     return replace(summary, **counts)
 
@@ -35,7 +35,7 @@ def _without_lock(
     if options.replace or not database.is_made():
         return None
     with database.reading() as store:
-        if store.events.would_start_totalling() or store.events.differing(options.weights):
+        if store.totals.would_start() or store.kinds.changed_weights(options.weights):
             return None
         progress("Comparing events", 0, 0)
         changes = _compared(store, read, options)
@@ -48,18 +48,18 @@ def _without_lock(
                 return None
             store.event_rows.claim(some)
         let_others_write()
-    with database.writing() as store, store.events.held():
+    with database.writing() as store, store.totals.deferred():
         return _write(store, changes, options, progress) if changes.are_current(store) else None
 
 
 def _under_lock(
     database: Database, read: LogRead, options: ImportOptions, progress: Progress
 ) -> ImportSummary:
-    with database.writing(create=True) as store, store.events.held():
-        store.events.set_weights(options.weights)
-        store.events.start_totalling()
+    with database.writing(create=True) as store, store.totals.deferred():
+        store.kinds.set_weights(options.weights)
+        store.totals.start()
         if options.replace:
-            store.events.empty()
+            store.event_writer.start_over()
         changes = _compared(store, read, options)
         store.event_rows.claim(changes.claimed)
         return _write(store, changes, options, progress)
@@ -77,8 +77,8 @@ def _write(
     read, notes = changes.source.read, changes.source.notes
     store.pairs.set_limit(neighbors=options.neighbors)
     if np.any((read.kinds.codes < 0) & (read.baskets.codes >= 0)):
-        store.events.count_in_purchases()
-    summary = store.importer.change_log(
+        store.totals.count_in_purchases()
+    summary = store.event_importer.write(
         changes.inserted, changes.deleted, options.max_pairs, progress
     )
     if not store.events.are_totalled():
@@ -93,7 +93,7 @@ def _write(
         events=len(changes.inserted) - changes.changed,
         guest_events=changes.new_guest_events,
         known_events=len(read.times) - len(changes.inserted),
-        titles=store.catalogue.add_missing_titles(read.titles),
+        titles=store.catalogue_writer.add_missing_titles(read.titles),
         changed_events=changes.changed,
         removed_events=len(changes.deleted) - changes.changed,
         left_out=changes.source.erased + changes.source.pruned,

@@ -31,9 +31,9 @@ def import_ratings(
         store.pairs.set_limit(neighbors=options.neighbors)
         lacking: list[dict[str, object]] = []
         if options.sync:
-            lacking, before = store.importer.sync_ratings(source.read, options.sync)
+            lacking, before = store.synced_ratings.replace(source.read, options.sync)
             options.require_not_truncated(len(lacking), before, "ratings")
-        summary = store.importer.add_ratings(
+        summary = store.rating_importer.add(
             source.read, options.replace, options.max_pairs, progress, lacking
         )
     return replace(
@@ -54,5 +54,5 @@ def _without_stored(
         return None, 0
     with database.reading() as store:
         source = screened(store, read)
-        stored = store.importer.are_stored(source.read)
+        stored = store.rating_importer.are_stored(source.read)
     return replace(source, read=source.read.select(~stored)), int(stored.sum())

@@ -38,6 +38,6 @@ def _nothing_read(
         return read
     with database.reading() as store:
         of_events = store.events.are_totalled() or (
-            options.sync and options.sync not in store.importer.synced_sources()
+            options.sync and options.sync not in store.synced_ratings.sources()
         )
     return read if of_events or options.weights else RatingsRead.empty(read.notes)

@@ -20,7 +20,7 @@ class Triples(NamedTuple):
 class Pairs(NamedTuple):
     """Rows of `item_pairs`. An engine yields blocks of them in the order of their keys."""
 
-    keys: NDArray[np.int64]  # the item in the high 32 bits, the other in the low
+    keys: NDArray[np.int64]  # `item_id` in the high 32 bits, `other_id` in the low
     co_raters: Indices
     sum_sq_diff: Floats
 

@@ -1,7 +1,7 @@
 """The self-join one item at a time, in compiled loops, for when few of its rows are wanted.
 
-An item's co-ratings are summed into an array with a place for every other item, so the rows that
-are not wanted never take up memory.
+An item's co-ratings are summed into one reusable array with a slot for every other item, so the
+rows that are not wanted never take up memory.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,6 @@ from recsql.core.parallel import in_parallel, kernel, spans
 from recsql.core.ratings import Floats, Indices, Offsets
 from recsql.core.score_rows import Sparse, grouped
 from recsql.selfjoin import Pairs, Triples
-from recsql.selfjoin.crawled import Crawled
 from recsql.selfjoin.cut import Cut
 
 BLOCK_ROWS = 20_000_000  # joined rows in a thread's job
@@ -23,12 +22,6 @@ _ROWS_A_KEPT_PAIR = 200  # keeping a pair takes as long as joining so many rows
 _LOW_BITS = 0xFFFFFFFF
 
 _weight, _is_evidence = kernel(affinity.weight), kernel(affinity.is_evidence)
-
-
-def strongest(ratings: Triples, cut: Cut) -> Iterator[Pairs]:
-    """The rows of `item_pairs` that the cut keeps, in key order."""
-    crawled = Crawled(ratings, len(cut.raters))
-    return map(crawled.added_to, ItemJoin(crawled.rest, len(cut.raters)).strongest(cut))
 
 
 class ItemJoin:
@@ -55,7 +48,7 @@ class ItemJoin:
         return in_parallel(block, spans(self._joined_rows + _ROWS_A_KEPT_PAIR * most, BLOCK_ROWS))
 
     def sums(self, keys: NDArray[np.int64]) -> Pairs:
-        """The rows of `item_pairs` with these ascending keys. One that has no co-rater is zeros."""
+        """The rows of `item_pairs` with these ascending keys. With no co-rater, its sums are 0."""
         out = _blank(keys)
         _look_up_sums(self._by_item, self._by_user, out)
         return out
@@ -88,7 +81,7 @@ def _sum_co_ratings(
     for entry in raters:
         user = by_item.columns[entry]
         joined += by_user.starts[user + 1] - by_user.starts[user]
-    # With many rows, finding the items afterwards is quicker than noting each as it comes.
+    # With many joined rows, one scan of `sums` afterwards is quicker than listing items on the way.
     dense = joined > 2 * len(sums)
     for entry in raters:
         user, rating = by_item.columns[entry], by_item.values[entry]
@@ -150,7 +143,7 @@ def _keep_strongest(
             strengths[place] = lifted * _is_evidence(c, of_source, few_raters)
         for place in range(kept):
             heap[place] = -1
-        heap[kept] = 2**63 - 1  # stands in for a missing second child
+        heap[kept] = 2**63 - 1  # a sentinel, for a node that has no second child
         for place in range(count):
             rank = np.int64(strength_bits[place]) << 32 | _LOW_BITS - cut.id_places[found[place]]
             if rank > heap[0]:
@@ -167,7 +160,7 @@ def _keep_strongest(
 
 @kernel
 def _replace_least(heap: Offsets, size: int, value: int) -> None:
-    """In a min-heap."""
+    """Replace the root of a min-heap, and sift the new value down."""
     at = 0
     while 2 * at + 1 < size:
         child = 2 * at + 1

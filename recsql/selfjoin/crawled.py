@@ -1,5 +1,10 @@
-"""The part of each item pair's sums that crawlers have added. `affinity` takes it out again."""
+"""The part of each item pair's sums that comes from crawlers (see `core/crawlers.py`).
 
+The stored sums include it, so that they equal `item_pairs`. The choice of the strongest pairs and
+the `affinity` model leave it out.
+"""
+
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -7,12 +12,23 @@ import numpy as np
 
 from recsql.core.crawlers import by_crawlers
 from recsql.selfjoin import Pairs, Triples
+from recsql.selfjoin.cut import Cut
 
 if TYPE_CHECKING:
     from recsql.selfjoin.by_item import ItemJoin
 
 
+def strongest(ratings: Triples, cut: Cut) -> Iterator[Pairs]:
+    """The rows that the cut keeps, in key order: chosen without crawlers, but summed with them."""
+    from recsql.selfjoin.by_item import ItemJoin
+
+    crawled = Crawled(ratings, len(cut.raters))
+    return map(crawled.added_to, ItemJoin(crawled.rest, len(cut.raters)).strongest(cut))
+
+
 class Crawled:
+    """Splits ratings into those by crawlers and the `rest`."""
+
     def __init__(self, ratings: Triples, n_items: int) -> None:
         crawled = by_crawlers(ratings.user_id, ratings.item_id)
         self._any, self._n_items = bool(crawled.any()), n_items
@@ -20,7 +36,7 @@ class Crawled:
         self.rest = Triples._make(each[~crawled] for each in ratings) if self._any else ratings
 
     def added_to(self, pairs: Pairs) -> Pairs:
-        """From the sums of the rest of the ratings, the true sums."""
+        """Given sums over the `rest`, the sums over all the ratings."""
         if not self._any:
             return pairs
         own = self._join.sums(pairs.keys)

@@ -11,11 +11,11 @@ from recsql.selfjoin import Pairs, Triples
 
 
 class Cut(NamedTuple):
-    """An item keeps the `neighbors` pairs with the most strength, and of equals the lower ids.
+    """Each item keeps its `neighbors` strongest pairs. A tie goes to the other item's lower id.
 
-    A pair's strength is `affinity`'s weight times the other item's lift. It is rounded to single
-    precision, so that the order in which an engine adds up a sum does not decide a tie.
-    Crawlers play no part in the choice, so an engine is given the rest of the ratings.
+    A pair's strength is `affinity`'s weight times the other item's lift (its recent trend). It
+    is rounded to float32, so that the order in which an engine adds does not decide a tie.
+    Crawlers play no part in the choice, so an engine is given the ratings without theirs.
     """
 
     neighbors: int
@@ -36,7 +36,7 @@ class Cut(NamedTuple):
         )
 
     def kept(self, pairs: Pairs) -> Pairs:
-        """The strongest of a block that holds all the pairs of its items."""
+        """The rows to keep, of a block that must hold all the pairs of each of its items."""
         items, others = pairs.items, pairs.others
         strength = (weights(pairs, self.raters, self.scale) * self.lifts[others]).astype(np.float32)
         order = np.lexsort((self.id_places[others], -strength, items))

@@ -26,7 +26,7 @@ def connect() -> Any:
             "autoinstall_known_extensions": False,
             "temp_directory": "",  # or it would spill into the working directory
             "threads": 1,  # blocks run side by side instead, which keeps each sum's order fixed
-            # Left as written, the join builds its table from the block: 1.6 times as fast.
+            # In the order written, the join hashes the block, which is 1.6 times as fast.
             "disabled_optimizers": "join_order,build_side_probe_side,join_filter_pushdown",
         }
     )
@@ -36,16 +36,17 @@ def connect() -> Any:
 def item_pairs(ratings: Triples, for_writer: bool = False) -> Iterator[Iterator[Pairs]]:
     """Every row of `item_pairs`, in key order. Work starts at once, on other threads.
 
-    A block joins only later items, which halves the work; the other pairs are their mirror.
+    Only the rows whose first item is the higher are joined, which halves the work. The others are
+    made by swapping the two items. `for_writer` says that the caller stores the rows as they come.
     """
     blocks, rows_a_cell = _plan(ratings)
     # Writing a pair takes as long as joining some dozens of rows. Unless the join is the slower,
     # the writer gets a core to itself.
     cores = thread_count() - (for_writer and rows_a_cell < 60)
     joiners = ThreadPoolExecutor(max(1, min(cores, 4)))
-    sorter = ThreadPoolExecutor(1)  # one, so that blocks are mirrored in order
+    sorter = ThreadPoolExecutor(1)  # one, so that blocks are completed in order
     loading = sorter.submit(_load, ratings, dense=rows_a_cell > 4)
-    mirror = _mirror(blocks)
+    complete = _completer(blocks)
 
     def join(items: slice) -> Pairs:
         with closing(loading.result().cursor()) as cursor:
@@ -53,12 +54,12 @@ def item_pairs(ratings: Triples, for_writer: bool = False) -> Iterator[Iterator[
             block = f"other_id >= {items.start} AND other_id < {items.stop}"
             cursor.execute(f"SELECT * FROM item_pairs WHERE {block} AND item_id > {items.start}")
             rows = Pairs.of(cursor.fetchnumpy())
-        # Cheaper here, once a pair, than in the join, once a rater.
+        # This filter runs once for each pair here. In the join it would run once for each co-rater.
         return rows.take(np.flatnonzero(rows.items > rows.others))
 
     def start(number: int) -> Future[Pairs]:
         half = joiners.submit(join, blocks[number])
-        return sorter.submit(lambda: mirror(number, half.result()))
+        return sorter.submit(lambda: complete(number, half.result()))
 
     def results() -> Iterator[Pairs]:
         for number in range(AHEAD, AHEAD + len(blocks)):
@@ -79,7 +80,7 @@ def pairs_of(ratings: Triples, items: Indices) -> Iterator[Iterator[Pairs]]:
     """The rows of `item_pairs` for some items only, in key order."""
     listed = ", ".join(map(str, items.tolist()))
     with closing(_load(ratings, dense=False)) as database:
-        # The join builds its table from the other side, so the pairs are asked for turned round.
+        # The join builds its hash table on `other_id`, so the query filters on that and swaps.
         database.execute(
             "SELECT other_id AS item_id, item_id AS other_id, co_raters, sum_sq_diff"
             f" FROM item_pairs WHERE item_pairs.other_id IN ({listed}) ORDER BY 1, 2"
@@ -101,15 +102,19 @@ def _load(ratings: Triples, dense: bool) -> Any:
 
 
 def _plan(ratings: Triples) -> tuple[list[slice], float]:
-    """Runs of items, cut by the most pairs each can have, and joined rows over items squared."""
+    """Ranges of items with about equal numbers of pairs, and the joined rows per possible pair."""
     joined = np.bincount(ratings.item_id, np.bincount(ratings.user_id)[ratings.user_id])
     most = np.minimum(joined, len(joined))
     blocks = spans(most, max(BLOCK_PAIRS, most.sum() / MOST_BLOCKS))
     return blocks, float(joined.sum()) / max(len(joined), 1) ** 2
 
 
-def _mirror(blocks: list[slice]) -> Callable[[int, Pairs], Pairs]:
-    """Given in turn the pairs of later items with each block's, yields all the block's rows."""
+def _completer(blocks: list[slice]) -> Callable[[int, Pairs], Pairs]:
+    """A function from a block's joined half to all its rows. Call it for each block in order.
+
+    The half pairs higher items with the block's own. Swapped, its rows belong to this block. As
+    they are, they belong to this or a later block, and wait for it.
+    """
     sizes = [block.stop - block.start for block in blocks]
     block_of = np.repeat(np.arange(len(blocks), dtype=np.int16), sizes)
     waiting: list[list[Pairs]] = [[] for _ in blocks]

@@ -18,7 +18,7 @@ SQLITE_JOINS = 200_000  # joined rows that SQLite sums in the time that DuckDB t
 
 @dataclass(frozen=True)
 class Engine:
-    """With no name, the size of the data decides."""
+    """SQLite, DuckDB or Spark. With no name, the size of the data decides."""
 
     name: str | None = None
     master: str | None = None
@@ -41,7 +41,7 @@ class Engine:
         return "sqlite" if size.joined_rows <= SQLITE_JOINS else "duckdb"
 
     def item_pairs(self, ratings: Triples) -> AbstractContextManager[Iterator[Pairs]]:
-        """For an engine other than SQLite, which needs no arrays."""
+        """Every row of `item_pairs`. Not for SQLite, which joins the stored ratings itself."""
         if self.name == "spark":
             return spark.item_pairs(ratings, self.master, self.scratch)
         return duck.item_pairs(ratings, for_writer=True)

@@ -4,13 +4,15 @@ from recsql.messages.progress import Progress
 from recsql.store.file.database import Database
 from recsql.store.file.read_only import open_database
 from recsql.store.identity.erasures import Erasures
-from recsql.store.items.catalogue import Item, ItemRow
-from recsql.store.log.events import Kind
+from recsql.store.items.catalogue import Item
+from recsql.store.items.catalogue_writer import ItemRow
+from recsql.store.log.kinds import Kind
 from recsql.store.models.model_table import BUILT_IN, PAIR_MODELS, ModelInfo, Version
 from recsql.store.ratings.rating_table import Rated
 from recsql.store.scoring.scores import Entry, Filter, Subject
+from recsql.store.stepwise.pause import let_others_write
+from recsql.store.stepwise.pending_totals import finish_totals
 from recsql.store.transaction import Store
-from recsql.store.writes.pending_totals import finish_totals, let_others_write
 
 __all__ = [
     "BUILT_IN",
@@ -35,7 +37,7 @@ __all__ = [
 
 
 def choose_pairs(database: Database, progress: Progress) -> bool:
-    """See `pair_choice.py`, which loads NumPy, and so only when it is needed."""
-    from recsql.store.pairs import pair_choice
+    """See `stepwise/pair_choice.py`, which is imported only now because it loads NumPy."""
+    from recsql.store.stepwise import pair_choice
 
     return pair_choice.choose_pairs(database, progress)

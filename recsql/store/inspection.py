@@ -19,6 +19,7 @@ from recsql.resources import sql
 from recsql.rows import Status
 from recsql.store.base import failures, quick
 from recsql.store.log.events import EventTable
+from recsql.store.log.kinds import EventKinds
 from recsql.store.models.model_table import Models
 
 # These take a name, not a value to set.
@@ -39,7 +40,7 @@ class Inspection:
             model=models.find(None).name,
             automatic=models.are_automatic(),
             predictor=models.find(None, for_rating=True).name,
-            unfamiliar=", ".join(log.unfamiliar()) or None,
+            unfamiliar=", ".join(EventKinds(self._connection).unfamiliar()) or None,
             totalled=log.are_totalled(),
             **found,
         )

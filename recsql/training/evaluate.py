@@ -87,7 +87,7 @@ def _with_test(
         ids = read.user_ids, read.item_ids
         test = Ratings(read.users, read.items, read.values, len(ids[0]), len(ids[1]), read.times)
     else:
-        ids, test = (read.users.texts, read.items.texts), store.importer.totals(read)
+        ids, test = (read.users.texts, read.items.texts), store.event_importer.totals(read)
     users, user_ids = _extended(stored.user_ids, ids[0])
     items, item_ids = _extended(stored.item_ids, ids[1])
     users, items, size = users[test.users], items[test.items], (len(user_ids), len(item_ids))

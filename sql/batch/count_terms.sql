@@ -2,8 +2,8 @@
 -- most :most_rows of them.
 SELECT total(writes * min(items, :most_rows) + max(items - writes, 0) * min(writes, :most_rows)) / 2
 FROM (
-    SELECT count(*) AS writes, user_keys.rating_count + sum(fate = 'added') AS items
+    SELECT count(*) AS writes, user_keys.rating_count + sum(outcome = 'added') AS items
     FROM incoming CROSS JOIN user_keys USING (user_key)
-    WHERE fate IN ('added', 'changed', 'removed')
+    WHERE outcome IN ('added', 'changed', 'removed')
     GROUP BY user_key
 );

@@ -1,8 +1,8 @@
--- One row per rating of the import or removal under way. A stored rating's fate is added later.
+-- One row per rating of the import or removal under way. A stored rating's outcome is added later.
 CREATE TEMP TABLE incoming (
     user_key INTEGER NOT NULL,
     item_key INTEGER NOT NULL,
     rating REAL NOT NULL,
     rated_at INTEGER,
-    fate TEXT NOT NULL DEFAULT 'added'
+    outcome TEXT NOT NULL DEFAULT 'added'
 );

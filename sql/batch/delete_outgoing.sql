@@ -5,5 +5,5 @@ WHERE (user_id, item_id) IN (
     FROM incoming
     CROSS JOIN user_keys USING (user_key)
     CROSS JOIN item_keys USING (item_key)
-    WHERE incoming.fate = 'removed'
+    WHERE incoming.outcome = 'removed'
 );

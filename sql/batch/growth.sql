@@ -1,13 +1,13 @@
--- One row: what the incoming ratings add to each number of queries/size.sql, at most.
+-- One row: what the incoming ratings add to each number of ratings/size.sql, at most.
 SELECT
     CAST(total(gain) AS INTEGER),
     (
         SELECT count(DISTINCT item_key) FROM incoming CROSS JOIN item_keys USING (item_key)
-        WHERE fate = 'added' AND rating_count = 0
+        WHERE outcome = 'added' AND rating_count = 0
     ),
     CAST(total(gain * (gain + 2 * rating_count)) AS INTEGER)
 FROM (
-    SELECT user_key, sum(fate = 'added') - sum(fate = 'removed') AS gain
+    SELECT user_key, sum(outcome = 'added') - sum(outcome = 'removed') AS gain
     FROM incoming
     GROUP BY user_key
 )

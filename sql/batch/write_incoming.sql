@@ -4,5 +4,5 @@ SELECT user_keys.user_id, item_keys.item_id, incoming.rating, incoming.rated_at
 FROM incoming
 CROSS JOIN user_keys USING (user_key)
 CROSS JOIN item_keys USING (item_key)
-WHERE incoming.fate IN ('added', 'changed')
+WHERE incoming.outcome IN ('added', 'changed')
 ON CONFLICT (user_id, item_id) DO UPDATE SET rating = excluded.rating, rated_at = excluded.rated_at;

@@ -7,8 +7,8 @@ import pytest
 
 from recsql import InputError
 from recsql.importing import log, ratings
-from recsql.store.log import events
-from recsql.store.writes import pending_totals
+from recsql.store.stepwise import pending_totals
+from recsql.store.writes import totals as event_totals
 from tests.checks import assert_pairs_are_true
 
 HEADER = "order,customer,sku,quantity,time\n"
@@ -211,8 +211,8 @@ def test_totals_that_an_interrupted_import_left_are_finished_by_refresh(
     orders, empty, client, monkeypatch
 ):
     orders(*TEN_ORDERS)
-    monkeypatch.setattr(events, "FEW_TOTALS", 1)
-    monkeypatch.setattr(events, "POSTPONED_SHARE", 1)
+    monkeypatch.setattr(event_totals, "FEW_TOTALS", 1)
+    monkeypatch.setattr(event_totals, "POSTPONED_SHARE", 1)
     monkeypatch.setattr(pending_totals, "FIRST_STEP", 1)
     lines = [f"1,ann,{item},2,2024-01-01\n" for item in ("TEA", "JAM", "OAT")]
     with monkeypatch.context() as dying:

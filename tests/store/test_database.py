@@ -12,7 +12,7 @@ import pytest
 
 from recsql import BusyError, Recommender, RecsqlError
 from recsql.store.base import definitions
-from recsql.store.file.database import PAGE_BYTES
+from recsql.store.file.opening import PAGE_BYTES
 from tests import oracle
 from tests.checks import assert_pairs_are_true, stored_ratings, view_scores
 

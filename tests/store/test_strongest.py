@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -15,9 +14,9 @@ from hypothesis import strategies as st
 
 from recsql import InputError, Recommender
 from recsql.selfjoin import by_item
-from recsql.store.pairs import pair_choice
 from recsql.store.pairs import pair_table as pairs
 from recsql.store.ratings import derived
+from recsql.store.stepwise import pair_choice
 from recsql.store.writes import batch
 from tests import oracle
 from tests.checks import (
@@ -37,8 +36,7 @@ WRITE = "REPLACE INTO ratings VALUES (?, ?, ?, NULL)"
 def pauses(monkeypatch):
     """In place of each pause between two steps of a choice, this runs what is put in it."""
     between = []
-    pause = SimpleNamespace(sleep=lambda _: [each() for each in between])
-    monkeypatch.setattr(pair_choice, "time", pause)
+    monkeypatch.setattr(pair_choice, "let_others_write", lambda: [each() for each in between])
     return between
 
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from recsql import BusyError, Recommender, ResourceError
-from recsql.store.file import database, wal
+from recsql.store.file import database, opening, wal
 from tests import oracle
 
 
@@ -89,17 +89,17 @@ def test_the_second_program_to_notice_leaves_the_new_wal_alone(example, path, ot
 
 def test_a_write_during_which_the_file_is_replaced_is_refused(example, path, other):
     with pytest.raises(BusyError, match="replaced during"), example._database.writing() as store:
-        store.catalogue.set_available({"1": False})
+        store.catalogue_writer.set_available({"1": False})
         other.replace(path)
     assert (example.status().ratings, example.status().hidden, example.check()) == (600, 0, [])
 
 
 def test_no_new_connection_joins_the_new_file_to_the_old_wal(example, path, other, monkeypatch):
     example.hide(3)  # leaves pages in the WAL; `rate` will need a connection of another kind
-    monkeypatch.setattr(example._database, "_delete_statistics", lambda: other.replace(path))
+    monkeypatch.setattr(opening, "delete_statistics", lambda _: other.replace(path))
     with pytest.raises(BusyError, match="replaced during"):
         example.rate(7, 3, 5)
-    example._database._disconnect()  # closing such a connection would checkpoint
+    example._database._connections.close()  # closing such a connection would checkpoint
     with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as new:
         assert new.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert ratings_without_wal(path) == 600

@@ -61,7 +61,7 @@ def replaced(path: Path) -> BusyError:
     return BusyError(f"{path} was replaced during this call. Nothing was changed. Try again.")
 
 
-def told(error: BaseException | None, path: Path, timeout: float) -> RecsqlError:
+def translated(error: BaseException | None, path: Path, timeout: float) -> RecsqlError:
     match code_of(error):
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
             return locked(path, timeout)

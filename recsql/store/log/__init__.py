@@ -1,1 +1,1 @@
-"""The events, their totals and trend, and the experiments that count them."""
+"""The events: their kinds, their rows, and the counts of recent activity behind the trend."""

@@ -18,10 +18,10 @@ from recsql.errors import InputError
 from recsql.messages.remedies import option
 from recsql.resources import sql
 from recsql.store.base import bulk, definitions, keys, quick
+from recsql.store.base.large_writes import without_indexes
 from recsql.store.base.schema import ROWID, events, state
-from recsql.store.log.events import EventTable
+from recsql.store.log.kinds import EventKinds
 from recsql.store.log.stale import stale_totals
-from recsql.store.ratings import derived
 
 if TYPE_CHECKING:
     from recsql.readers import LogRead
@@ -91,7 +91,7 @@ class EventRows:
         is_large = len(inserted) > self._last_rowid() / 4
         with (
             definitions.suspended_on(connection, events),
-            derived.without_indexes(connection, events) if is_large else nullcontext(),
+            without_indexes(connection, events) if is_large else nullcontext(),
         ):
             quick.run(
                 connection, f"DELETE FROM events WHERE {_WITH_ROWIDS}", rowids=_rowids(deleted)
@@ -136,7 +136,7 @@ class EventRows:
     def as_log(self, rows: EventArrays) -> tuple[Log, EventArrays]:
         """What the view `teaching_events` would hold, and the rows that may turn an item down."""
         kinds = rows.vocabularies["kind"].texts
-        known = EventTable(self._connection).kinds(kinds)
+        known = EventKinds(self._connection).look_up(kinds)
         is_seen = np.array([*(known[name] == ("seen", 0) for name in kinds), False])[rows["kind"]]
         weights = np.nan_to_num(self._weights(kinds))[rows["kind"]]
         worth = np.where(rows["amount"] < 0, abs(weights), weights) * rows["amount"]
@@ -145,7 +145,7 @@ class EventRows:
 
     def _weights(self, kinds: list[str]) -> Floats:
         """By code: NaN for a kind that has none, and last that of an event with no kind."""
-        known = EventTable(self._connection).kinds(kinds)
+        known = EventKinds(self._connection).look_up(kinds)
         return np.array([*(known[name].weight for name in kinds), 1], float)
 
     def _last_rowid(self) -> int:

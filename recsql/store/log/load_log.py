@@ -26,7 +26,7 @@ def load(connection: Connection, users: Numbering, items: Numbering) -> tuple[Lo
     following = select(func.min(ROWID)).select_from(events)
     while (first := connection.scalar(following.where(last < ROWID))) is not None:
         last = first + BLOCK_EVENTS
-        texts = connection.exec_driver_sql(sql("queries/packed_events"), (first, last)).one()
+        texts = connection.exec_driver_sql(sql("log/event_columns"), (first, last)).one()
         who, what, basket, worth, when = map(json.loads, texts)
         block = Log(
             _numbered(who, user_numbers),

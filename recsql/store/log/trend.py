@@ -10,11 +10,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Column, ColumnElement, Connection, Integer, Table, Text, cast, func, select
+from sqlalchemy import ColumnElement, Connection, Integer, cast, func, select
 
 from recsql.resources import sql
 from recsql.store.base import definitions
-from recsql.store.base.schema import ROWID, events, metadata, state, totals
+from recsql.store.base.schema import ROWID, events, state, totals
+from recsql.store.log.trend_tables import active_days, changing_events, item_days, trend_state
 
 if TYPE_CHECKING:
     from recsql.core.ratings import Floats, Indices, Mask, Offsets
@@ -23,50 +24,6 @@ _DAY = 86_400
 _TIME_LIMIT = 10**11  # from here up a time is in milliseconds
 _ALL_DAYS = range(_TIME_LIMIT // _DAY + 1)
 _TRIGGER_COST = 30  # how many ratings can be recounted in the time that the triggers count one
-
-active_days = Table(
-    "active_days",
-    metadata,
-    Column("day", Integer, primary_key=True),
-    Column("actions", Integer),  # events of any worth, and star ratings
-    Column("people", Integer),  # who showed interest in any item
-)
-day_weights = Table(  # a copy of the view `true_day_weights`
-    "day_weights",
-    metadata,
-    Column("day", Integer, primary_key=True),
-    Column("weight", Integer),
-)
-item_days = Table(  # only from `trend_state.first_item_day` on
-    "item_days",
-    metadata,
-    Column("day", Integer, primary_key=True),
-    Column("item_id", Text, primary_key=True),
-    Column("people", Integer),
-)
-recent_items = Table(
-    "recent_items",
-    metadata,
-    Column("item_id", Text, primary_key=True),
-    Column("recent", Integer),  # the sum over days of people * weight
-)
-trend_state = Table(  # one row
-    "trend_state",
-    metadata,
-    Column("recent", Integer),  # of all items
-    Column("events", Integer),  # how many there are, with a time or not
-    Column("last_event", Integer),  # the highest rowid that has been counted
-    Column("horizon_day", Integer),  # the view `horizon`, as of the last write
-    Column("days_changed", Integer),  # set during a write that may change `day_weights`
-    Column("first_item_day", Integer),  # NULL while there is no activity
-)
-changing_events = Table(  # how the events that a statement is about to write were counted
-    "changing_events",
-    metadata,
-    Column("event", Integer, primary_key=True),
-    *(Column(name, Text) for name in ("user_id", "guest_basket", "item_id")),
-    *(Column(name, Integer) for name in ("day", "positive")),
-)
 
 
 @dataclass
@@ -156,20 +113,13 @@ def recount(connection: Connection) -> None:
 
 @dataclass
 class Trend:
-    """What `check` and `rebuild` do about these counts."""
+    """Checks the stored counts against the events and the star ratings."""
 
     _connection: Connection
 
     def check(self) -> str | None:
-        wrong = self._connection.exec_driver_sql(sql("trend/count_miscounted")).scalar_one()
+        wrong = self._connection.exec_driver_sql(sql("log/count_wrong_trend_counts")).scalar_one()
         return f"Counts of recent activity that are wrong: {wrong:,}." if wrong else None
-
-    @contextmanager
-    def rebuilding(self) -> Iterator[None]:
-        """The block may rewrite anything. All is counted again after it."""
-        with suspended(self._connection) as changed:
-            changed.add_all()
-            yield
 
 
 def _is_totalled(connection: Connection) -> bool:

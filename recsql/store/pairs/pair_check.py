@@ -8,9 +8,10 @@ from sqlalchemy import Connection, func, select
 from recsql.messages.progress import Progress
 from recsql.resources import sql
 from recsql.selfjoin import Pairs, duck
-from recsql.store.arrays import Arrays
 from recsql.store.base import quick
 from recsql.store.base.schema import pairs
+from recsql.store.pairs import pair_state
+from recsql.store.pairs.pair_arrays import PairArrays
 from recsql.store.ratings import derived
 
 MODULUS = 251
@@ -18,9 +19,9 @@ BLOCK_ITEMS = 2_000  # of a cut table, checked at once
 
 
 def fault(connection: Connection, progress: Progress) -> str | None:
-    if wrong := derived.unmirrored(connection):
+    if wrong := derived.count_miscopied(connection):
         return f"Ratings written without the triggers: {wrong:,}."
-    found = derived.pair_state(connection)
+    found = pair_state.read(connection)
     if not found.pairs_stored:
         return None
     checked, wrong = (_check_cut if found.pairs_cut else _check_whole)(connection, progress)
@@ -30,7 +31,7 @@ def fault(connection: Connection, progress: Progress) -> str | None:
 
 def _check_whole(connection: Connection, progress: Progress) -> tuple[int, int]:
     """How many stored rows were looked at, and how many rows are wrong or missing."""
-    arrays, checked, wrong = Arrays(connection), 0, 0
+    arrays, checked, wrong = PairArrays(connection), 0, 0
     with duck.item_pairs(arrays.triples()) as blocks:
         for block in arrays.with_progress(blocks, progress):
             first, last = block.items[[0, -1]].tolist()
@@ -46,7 +47,7 @@ def _check_cut(connection: Connection, progress: Progress) -> tuple[int, int]:
     """The same for a cut table, from which any row may be missing."""
     from recsql.selfjoin.by_item import ItemJoin
 
-    arrays, checked, wrong = Arrays(connection), 0, 0
+    arrays, checked, wrong = PairArrays(connection), 0, 0
     end = arrays.item_key_end()
     join = ItemJoin(arrays.triples(), end)
     blocks = (arrays.stored_pairs(at, at + BLOCK_ITEMS - 1) for at in range(0, end, BLOCK_ITEMS))
@@ -63,7 +64,7 @@ def _sums_agree(connection: Connection, true: Pairs, first: int, last: int) -> b
     weights = true.others % MODULUS + 1
     terms = np.ones(len(weights)), weights * true.co_raters, weights * true.sum_sq_diff
     sums = np.column_stack([true.items[starts], *(np.add.reduceat(t, starts) for t in terms)])
-    found = quick.run(connection, sql("queries/pair_sums"), modulus=MODULUS, first=first, last=last)
+    found = quick.run(connection, sql("pairs/pair_sums"), modulus=MODULUS, first=first, last=last)
     return sums.max() < 2**40 and np.array_equal(found.fetchall(), sums)
 
 

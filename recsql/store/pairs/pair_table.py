@@ -22,12 +22,13 @@ from recsql.selfjoin import Pairs, Triples
 from recsql.selfjoin.crawled import Crawled
 from recsql.selfjoin.cut import Cut
 from recsql.selfjoin.engine import Engine
-from recsql.store.arrays import Arrays
 from recsql.store.base import bulk, definitions, quick
-from recsql.store.base.schema import packed_ratings, pairs, state
+from recsql.store.base.large_writes import without_wiping
+from recsql.store.base.schema import pairs, state
 from recsql.store.log.events import EventTable
-from recsql.store.pairs import pair_check
-from recsql.store.ratings import derived, packing
+from recsql.store.pairs import pair_check, pair_state
+from recsql.store.pairs.pair_arrays import PairArrays
+from recsql.store.ratings import derived
 
 ROW_BYTES = 25
 BY_SIZE = Engine()
@@ -55,20 +56,6 @@ class PairTable:
             if_changed = state.update().where(state.c[name] != int(value))
             self._connection.execute(if_changed.values({name: int(value), "pairs_chosen": None}))
 
-    def rebuild(self, engine: Engine, progress: Progress) -> RebuildSummary:
-        """Recompute everything that is derived from `ratings`, and those from the log."""
-        if derived.unmirrored(self._connection):
-            derived.remirror(self._connection)
-        derived.recount(self._connection)
-        self._connection.execute(packed_ratings.delete())
-        packing.pack_ratings(self._connection)
-        log = EventTable(self._connection)
-        if log.check():
-            with log.held():
-                log.mark_all_stale()
-                log.retotal(progress)
-        return self.replace(progress, engine)
-
     def replace(self, progress: Progress, engine: Engine = BY_SIZE) -> RebuildSummary:
         """Replace the stored pairs with as many as the limits allow."""
         with self.joining(derived.size(self._connection), engine) as join:
@@ -80,9 +67,9 @@ class PairTable:
     ) -> Iterator[Join]:
         """Delete the pairs, and start on new ones: of the stored ratings, unless given others."""
         connection = self._connection
-        with derived.without_wiping(connection):
+        with without_wiping(connection):
             connection.execute(pairs.delete())
-        limits = derived.pair_state(connection)
+        limits = pair_state.read(connection)
         if not limits.max_pairs:
             yield Join(None, None)
             return
@@ -90,7 +77,7 @@ class PairTable:
         rows = size.most_rows(limits.neighbors if cut else None)
         remedy = f"Free some, or pass {option('max_pairs', 0)} to store no pairs."
         bulk.require_space(connection, rows * ROW_BYTES, remedy)
-        name, arrays = engine.name_for(size, cut), Arrays(connection)
+        name, arrays = engine.name_for(size, cut), PairArrays(connection)
         if not cut and (name == "sqlite" or not size.ratings):
             yield Join(name, None)
         elif not cut:
@@ -106,16 +93,16 @@ class PairTable:
     def store(self, join: Join, progress: Progress) -> RebuildSummary:
         connection, rows = self._connection, 0
         if join.blocks is not None:
-            for block in Arrays(connection).with_progress(join.blocks, progress):
+            for block in PairArrays(connection).with_progress(join.blocks, progress):
                 sides = {"item_key": block.items, "other_key": block.others}
                 sums = {"co_raters": block.co_raters, "sum_sq_diff": block.sum_sq_diff}
                 bulk.insert(connection, pairs, **sides, **sums)
                 rows += len(block.keys)
         elif join.engine:
-            rows = connection.exec_driver_sql(sql("queries/store_pairs")).rowcount
+            rows = connection.exec_driver_sql(sql("pairs/store_pairs")).rowcount
         if join.cut:
-            quick.run(connection, sql("queries/mark_full_items"), first=0, last=2**31)
-        now = {"pairs_chosen": derived.ALL_CHANGES, "choice_token": None}
+            quick.run(connection, sql("pairs/mark_full_items"), first=0, last=2**31)
+        now = {"pairs_chosen": pair_state.ALL_CHANGES, "choice_token": None}
         connection.execute(
             state.update().values(pairs_stored=bool(join.engine), pairs_cut=join.cut, **now)
         )
@@ -129,14 +116,14 @@ class PairTable:
 
     def most_rows(self) -> int:
         """A bound on the number of stored rows."""
-        found = derived.pair_state(self._connection)
+        found = pair_state.read(self._connection)
         return derived.size(self._connection).most_rows(
             found.neighbors if found.pairs_cut else None
         )
 
     def notes(self) -> list[str]:
         """What is kept and how to keep more, unless all pairs are."""
-        found = derived.pair_state(self._connection)
+        found = pair_state.read(self._connection)
         if not found.max_pairs:
             return [f"No item pairs are stored ({option('max_pairs', 0)})."]
         if not found.pairs_stored:
@@ -151,7 +138,7 @@ class PairTable:
 
     @contextmanager
     def _strongest(self, engine: Engine, ratings: Triples) -> Iterator[Iterator[Pairs]]:
-        cut = Arrays(self._connection).cut(ratings)
+        cut = PairArrays(self._connection).cut(ratings)
         crawled = Crawled(ratings, len(cut.raters))
         if engine.name == "sqlite":
             yield map(crawled.added_to, self._strongest_by_sqlite(cut, crawled))
@@ -165,6 +152,6 @@ class PairTable:
 
     def _strongest_by_sqlite(self, cut: Cut, crawled: Crawled) -> Iterator[Pairs]:
         for key in cut.raters.nonzero()[0].tolist():
-            rows = quick.run(self._connection, sql("queries/pairs_of_item"), item_key=key)
+            rows = quick.run(self._connection, sql("pairs/pairs_of_item"), item_key=key)
             found = crawled.taken_from(Pairs(*bulk.columns_of(rows, "qid")))
             yield cut.kept(found.take(found.co_raters.nonzero()[0]))

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Select, Table, bindparam, select
 
 from recsql.store.base import bulk, quick
 from recsql.store.base.schema import keyed_ratings, packed_ratings, packed_weights, user_keys
+from recsql.store.ratings.rating_table import Rated, RatingTable
 
 Columns = Sequence[NDArray[Any]]
 
@@ -41,16 +42,19 @@ def _unpacked(users: Select[Any]) -> Select[Any]:
 _UNPACKED = _unpacked(_MISSING)
 
 
-def ratings_of(connection: Connection, user_key: int) -> NDArray[Any] | None:
+def ratings_of(connection: Connection, user_key: int) -> Columns:
+    """One user's item keys, ratings and times, whether they are packed or not."""
     found = quick.run(connection, _OF_USER, key=user_key).fetchone()
     if found is None:
-        return None
+        return as_columns(RatingTable(connection).of_user(user_key))
     (pack,) = found
-    return (
-        np.frombuffer(pack[:-1], _SHORT).astype(RATED)
-        if len(pack) % 2
-        else np.frombuffer(pack, RATED)
-    )
+    if len(pack) % 2:
+        return _columns(np.frombuffer(pack[:-1], _SHORT).astype(RATED))
+    return _columns(np.frombuffer(pack, RATED))
+
+
+def as_columns(rows: Iterable[Rated]) -> Columns:
+    return _columns(np.array([*rows], RATED))
 
 
 def all_ratings(connection: Connection) -> Columns:
@@ -83,6 +87,10 @@ def weights_of(connection: Connection, model_key: int) -> Columns | None:
 
 def pack_weights(connection: Connection, model_key: int, weights: Columns) -> None:
     _pack(connection, packed_weights, WEIGHT, weights, model_key)
+
+
+def _columns(rated: NDArray[Any]) -> Columns:
+    return rated["item_key"], rated["rating"], rated["rated_at"]
 
 
 def _unpacked_ratings(connection: Connection) -> Columns:

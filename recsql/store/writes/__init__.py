@@ -1,1 +1,1 @@
-"""Changes to many rows at once: imports, erasures and merges."""
+"""Writes that change many rows and must keep the totals, the item pairs and the trend right."""

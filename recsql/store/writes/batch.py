@@ -13,7 +13,9 @@ from recsql.core.size import Size
 from recsql.messages.progress import Progress
 from recsql.resources import sql
 from recsql.store.base import definitions
+from recsql.store.base.large_writes import without_wiping
 from recsql.store.base.schema import ROWID, events, packed_ratings, state, totals, user_keys
+from recsql.store.pairs import pair_state
 from recsql.store.ratings import derived
 
 # Costs in microseconds, measured on two cores. Only their ratios matter.
@@ -31,52 +33,56 @@ CUT_ROW = 0.6
 LOADED_EVENT = 1
 NOT_WORTH_WEIGHING = 200_000  # measuring the whole file could cost more
 
-incoming = table("incoming", *map(column, ("user_key", "item_key", "rating", "rated_at", "fate")))
-_CHANGED_USERS = select(incoming.c.user_key).where(incoming.c.fate.not_in(["unchanged", "older"]))
+incoming = table(
+    "incoming", *map(column, ("user_key", "item_key", "rating", "rated_at", "outcome"))
+)
+_CHANGED_USERS = select(incoming.c.user_key).where(
+    incoming.c.outcome.not_in(["unchanged", "older"])
+)
 _LAST_EVENT = select(func.max(ROWID)).select_from(events)
 _LEAVING = table("leaving", column("item_key"), column("rating"))
 
 
 @dataclass
 class Batch:
-    """Ratings in the temporary table `incoming`, each with its fate."""
+    """Ratings in the temporary table `incoming`, each with its outcome."""
 
     _connection: Connection
 
     def __post_init__(self) -> None:
         self._run("create_incoming")
 
-    def judge(self, replace: bool) -> None:
+    def compare(self, replace: bool) -> None:
         """Compare the incoming ratings with those stored. With `replace`, all others are to go."""
-        self._run("judge_incoming", replace=replace)
+        self._run("compare_incoming", replace=replace)
         if replace:
             self._run("add_outgoing")
 
-    def add_due(self) -> None:
+    def add_new_totals(self) -> None:
         """Take in the totals of the stale pairs."""
-        for step in ("key_due", "add_due", "unkey_undue"):
+        for step in ("add_user_keys", "add_new_totals", "delete_unused_user_keys"):
             self._run(step)
 
     def write(self, progress: Progress, new_limit: bool = False) -> Counter[str]:
-        """Write the ratings, leave the stored pairs exact, and count each fate.
+        """Write the ratings, leave the stored pairs exact, and count each outcome.
 
         Which pairs are the strongest is left to `choose_pairs`. A `new_limit` may have turned the
         storing of pairs on or off.
         """
         connection = self._connection
-        by_fate = select(incoming.c.fate, func.count()).group_by(incoming.c.fate)
-        fates = Counter(dict(connection.execute(by_fate).all()))
-        writes = fates["added"] + fates["changed"] + fates["removed"]
-        found = derived.pair_state(connection)
+        by_outcome = select(incoming.c.outcome, func.count()).group_by(incoming.c.outcome)
+        outcomes = Counter(dict(connection.execute(by_outcome).all()))
+        writes = outcomes["added"] + outcomes["changed"] + outcomes["removed"]
+        found = pair_state.read(connection)
         switched = new_limit and bool(found.max_pairs) != bool(found.pairs_stored)
         in_place = found.pairs_stored and not switched and self._plan_in_place()
         with (
-            definitions.suspended(connection, *derived.PAIR_TRIGGERS, "fold_in_user"),
+            definitions.suspended(connection, *pair_state.PAIR_TRIGGERS, "fold_in_user"),
             self._changing_pairs() if in_place else nullcontext(),
         ):
-            self._write_ratings(fates, writes)
+            self._write_ratings(outcomes, writes)
         self._renew_users()
-        if fates["added"] or fates["changed"]:
+        if outcomes["added"] or outcomes["changed"]:
             from recsql.store.ratings.packing import pack_users
 
             pack_users(connection, select(incoming.c.user_key))
@@ -85,7 +91,7 @@ class Batch:
             from recsql.store.pairs.pair_table import PairTable
 
             PairTable(connection).replace(progress)
-        return fates
+        return outcomes
 
     def _renew_users(self) -> None:
         """Do once for each changed user what the triggers would have done for each rating."""
@@ -98,7 +104,7 @@ class Batch:
     def _plan_in_place(self) -> bool:
         """Whether changing the pairs beats rebuilding them. A table that would overflow is cut."""
         connection = self._connection
-        found = derived.pair_state(connection)
+        found = pair_state.read(connection)
         cost, stored = self._cost(found), connection.execute(select(totals.c.ratings)).scalar_one()
         # Rebuilding reads every rating. Below that cost, measuring the file is not worth it.
         if cost <= NOT_WORTH_WEIGHING + RECOUNTED_RATING * stored * found.pairs_cut:
@@ -107,45 +113,45 @@ class Batch:
         if size.fits(found.max_pairs):
             rebuilding = REBUILT_JOINED_ROW * size.joined_rows + REBUILT_PAIR * size.most_pairs
         else:
-            derived.start_cutting(connection)
-            cost = self._cost(derived.pair_state(connection))
+            pair_state.start_cutting(connection)
+            cost = self._cost(pair_state.read(connection))
             rebuilding = CUT_START + CUT_JOINED_ROW * size.joined_rows
             rebuilding += CUT_ROW * size.most_rows(found.neighbors)
             rebuilding += LOADED_EVENT * (connection.scalar(_LAST_EVENT) or 0)
         return cost <= RECOUNTED_RATING * size.ratings + rebuilding
 
-    def _cost(self, found: derived.PairState) -> float:
+    def _cost(self, found: pair_state.PairState) -> float:
         if not found.pairs_cut:
             return CHANGED_TERM * self._terms(found)
-        links: float = self._run("count_links", neighbors=found.neighbors).scalar_one()
+        links: float = self._run("count_new_pairs", neighbors=found.neighbors).scalar_one()
         return CUT_TERM * self._terms(found) + LINK * links
 
-    def _terms(self, found: derived.PairState) -> float:
+    def _terms(self, found: pair_state.PairState) -> float:
         most_rows = found.neighbors if found.pairs_cut else 2**31
         return float(self._run("count_terms", most_rows=most_rows).scalar_one())
 
     @contextmanager
     def _changing_pairs(self) -> Iterator[None]:
         """Work out the changes from the ratings as they were, and apply them after the block."""
-        found = derived.pair_state(self._connection)
+        found = pair_state.read(self._connection)
         for step in ("create_profiles", "fill_profiles", "index_profiles"):
             self._run(step)
         self._run("create_pair_changes", cut=found.pairs_cut, neighbors=found.neighbors)
         self._drop("batch_profiles")
         yield
-        with derived.without_wiping(self._connection):
+        with without_wiping(self._connection):
             self._run("change_pairs")
             self._run("delete_empty_pairs")
         self._drop("pair_changes")
         if found.pairs_cut:
-            self._run("link_incoming")
+            self._run("store_incoming_pairs")
 
-    def _write_ratings(self, fates: Counter[str], writes: int) -> None:
+    def _write_ratings(self, outcomes: Counter[str], writes: int) -> None:
         # Additions go first: a user who had no rating for a moment would lose their factors.
-        steps, mirroring = ["write_incoming"], ["mirror_incoming"]
-        if fates["removed"]:
+        steps, mirroring = ["write_incoming"], ["copy_incoming"]
+        if outcomes["removed"]:
             steps.append("delete_outgoing")
-            mirroring.append("unmirror_outgoing")
+            mirroring.append("delete_outgoing_copies")
         stored = self._connection.execute(select(totals.c.ratings)).scalar_one()
         adjusts = self._connection.scalar(select(state.c.totalled > state.c.totalling))
         if adjusts or TRIGGERED_RATING * writes <= RECOUNTED_RATING * stored + NOT_WORTH_WEIGHING:
@@ -155,14 +161,14 @@ class Batch:
             with derived.without_triggers(self._connection, writes):
                 for step in steps + mirroring:
                     self._run(step)
-        if fates["retimed"]:
+        if outcomes["retimed"]:
             self._run("retime_incoming")
 
     def _run(self, step: str, **parameters: object) -> CursorResult[Any]:
         return self._connection.exec_driver_sql(sql(f"batch/{step}"), parameters)
 
     def _drop(self, name: str) -> None:
-        with derived.without_wiping(self._connection):
+        with without_wiping(self._connection):
             self._connection.exec_driver_sql(f"DROP TABLE temp.{name}")
 
 
@@ -173,7 +179,7 @@ class Removal(Batch):
         super().__init__(connection)
         self._run("add_user", user_key=user_key)
 
-    def _cost(self, found: derived.PairState) -> float:
+    def _cost(self, found: pair_state.PairState) -> float:
         return 2 * REMOVED_TERM * self._terms(found)
 
     @contextmanager
@@ -183,6 +189,6 @@ class Removal(Batch):
         self._run("create_leaving")
         self._connection.execute(_LEAVING.insert(), rows)
         yield
-        for step in ("delete_lone_pairs", "subtract_leaving"):
+        for step in ("delete_leaving_pairs", "subtract_leaving"):
             self._connection.exec_driver_sql(sql(f"batch/{step}"), rows)
         self._drop("leaving")

@@ -14,9 +14,10 @@ from recsql.store.base.schema import adjustments, events, keyed_ratings, pending
 from recsql.store.identity.erasures import Erasures
 from recsql.store.identity.merges import Merges
 from recsql.store.identity.sides import ITEMS, USERS, Side
-from recsql.store.log.events import EventTable
 from recsql.store.models.model_table import Models
 from recsql.store.writes.batch import Batch, Removal, incoming
+from recsql.store.writes.event_writer import EventWriter
+from recsql.store.writes.totals import EventTotals
 
 DAY = 86_400
 
@@ -35,14 +36,14 @@ class Eraser:
         self, user_id: str | None, item_id: str | None, block: bool, progress: Progress
     ) -> Erased:
         """Remove what is stored about a user, an item, or with both ids that user-item pair."""
-        connection, log = self._connection, EventTable(self._connection)
+        connection = self._connection
         given = {USERS: user_id, ITEMS: item_id}
         names = {side: self._names(side, id_) for side, id_ in given.items() if id_ is not None}
         ids = {side.id: found[0] for side, found in names.items()}
         keys = {side.key: side.key_of(connection, ids[side.id]) for side in names}
         until = math.inf if block else self._latest_time(ids, keys)
-        with log.held():
-            with log.changing_all_of(ids):
+        with EventTotals(connection).deferred():
+            with EventWriter(connection).changing_all_of(ids):
                 rows = self._delete(events, ids) + self._delete(adjustments, ids)
             self._delete(pending_totals, ids)
             self._delete(schema.synced_ratings, keys)
@@ -71,10 +72,10 @@ class Eraser:
                 f"That is in the future, so it would empty the log. Give {option('before')} a "
                 "date that has passed."
             )
-        log, exposures = EventTable(self._connection), schema.exposures
-        with log.held():
-            count = log.delete_older(before)
-            log.retotal(progress)
+        totals, exposures = EventTotals(self._connection), schema.exposures
+        with totals.deferred():
+            count = EventWriter(self._connection).delete_older(before)
+            totals.update(progress)
         self._connection.execute(exposures.delete().where(exposures.c.exposed_at < before))
         Erasures(self._connection).remember_prune(before)
         return count

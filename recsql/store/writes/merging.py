@@ -16,11 +16,13 @@ from recsql.store.base.schema import adjustments, events, keyed_ratings, ratings
 from recsql.store.identity.erasures import Erasures
 from recsql.store.identity.merges import Merges
 from recsql.store.identity.sides import ITEMS, USERS, Side
-from recsql.store.log import trend
 from recsql.store.log.events import EventTable
 from recsql.store.log.stale import mark_stale, stale_totals
+from recsql.store.log.trend_tables import item_days, recent_items
 from recsql.store.models.model_table import Models
 from recsql.store.writes.batch import Batch, incoming
+from recsql.store.writes.event_writer import EventWriter
+from recsql.store.writes.totals import EventTotals
 
 _BY_USER_AND_ITEM = (adjustments, schema.pending_totals, schema.turned_down)
 
@@ -47,11 +49,11 @@ class Merger:
         moved = Moved(len(old_ratings), self._connection.execute(own_events).scalar_one())
 
         kept, absorbed = (old, new) if self._weight(old) > self._weight(new) else (new, old)
-        log, absorbed_key = EventTable(self._connection), self._key(absorbed)
-        with log.held():
+        totals, absorbed_key = EventTotals(self._connection), self._key(absorbed)
+        with totals.deferred():
             self._move_events(absorbed, kept)
-            if log.are_totalled():
-                log.retotal(progress)
+            if EventTable(self._connection).are_totalled():
+                totals.update(progress)
             else:
                 self._write_ratings(
                     _later_of_each(old_ratings, new_ratings), absorbed, kept, progress
@@ -117,7 +119,7 @@ class Merger:
         run(adding.on_conflict_do_update(adjustments.primary_key, set_=both))
         for table in (adjustments, schema.pending_totals):
             run(table.delete().filter_by(**{column: source}))
-        with EventTable(self._connection).changing_all_of({column: source}):
+        with EventWriter(self._connection).changing_all_of({column: source}):
             self._relabel(events, column, source, target)
 
     def _selected_as(self, table: Table, like: Table, source: str, target: str) -> Select[Any]:
@@ -132,8 +134,8 @@ class Merger:
         if not (leaving := self._ratings(absorbed)):
             return
 
-        def add(of: RatingsOf, id_: str, fate: str) -> None:
-            shared = {self._side.key: self._key(id_), "fate": fate}
+        def add(of: RatingsOf, id_: str, outcome: str) -> None:
+            shared = {self._side.key: self._key(id_), "outcome": outcome}
             rows = [
                 {self._other_side.key: key, "rating": rating, "rated_at": time, **shared}
                 for key, (rating, time) in of.items()
@@ -142,7 +144,7 @@ class Merger:
 
         batch = Batch(self._connection)
         add({key: merged[key] for key in leaving}, kept, "added")
-        batch.judge(replace=False)
+        batch.compare(replace=False)
         add(leaving, absorbed, "removed")
         batch.write(progress)
 
@@ -157,7 +159,7 @@ class Merger:
                 for table in (side.keys, ratings, events, *_BY_USER_AND_ITEM):
                     self._relabel(table, side.id, kept, new)
         if side is ITEMS:
-            for table in (trend.item_days, trend.recent_items):
+            for table in (item_days, recent_items):
                 self._relabel(table, side.id, kept, new)
             keys.assign(connection, side.keys, [new])
             Models(connection).revise()

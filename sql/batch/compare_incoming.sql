@@ -1,7 +1,7 @@
--- Decides the fate of each incoming rating whose pair is already stored. The later one wins; where
+-- Decides the outcome of each incoming rating whose pair is already stored. The later one wins; where
 -- either has no time, and with :replace, that is the incoming one.
 UPDATE incoming
-SET fate = coalesce(
+SET outcome = coalesce(
     (
         SELECT CASE
             WHEN incoming.rating <> stored.rating

@@ -8,7 +8,7 @@ FROM (
         item_key,
         row_number() OVER (PARTITION BY user_key ORDER BY is_full, rating_count) AS place
     FROM incoming CROSS JOIN item_keys USING (item_key)
-    WHERE fate = 'added'
+    WHERE outcome = 'added'
 )
 CROSS JOIN user_keys USING (user_key)
 WHERE (place - 1) * user_keys.rating_count < 500000;

@@ -11,10 +11,10 @@ from recsql.errors import InputError, NotFoundError
 from recsql.messages.remedies import call, option
 from recsql.resources import sql
 from recsql.store.base.schema import experiments, exposures
-from recsql.store.log.events import EventTable
+from recsql.store.log.kinds import EventKinds
 from recsql.store.models.model_table import Models
 
-COIN_STATES = 2**31 - 1  # the modulus in sql/triggers/assign_arm.sql
+COIN_STATES = 2**31 - 1  # the modulus in sql/triggers/experiments/assign_arm.sql
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Experiments:
             raise InputError(f"{option('users')} cannot be {users}. Plan for at least 2.")
         coin = Random(seed).randrange(1, COIN_STATES)
         row = {"model_a": a, "model_b": b, "planned_users": int(users), "coin": coin}
-        row["goal"] = goal and EventTable(self._connection).kinds([goal])[goal].usual
+        row["goal"] = goal and EventKinds(self._connection).look_up([goal])[goal].usual
         self._connection.execute(experiments.insert(), row)
 
     def stop(self) -> None:

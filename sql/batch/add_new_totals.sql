@@ -1,7 +1,7 @@
 -- Takes in the stale pairs whose ratings are not those that are due.
 WITH due AS MATERIALIZED (SELECT * FROM new_totals)
 
-INSERT INTO incoming (user_key, item_key, rating, rated_at, fate)
+INSERT INTO incoming (user_key, item_key, rating, rated_at, outcome)
 SELECT DISTINCT
     user_key,
     item_key,

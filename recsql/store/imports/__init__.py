@@ -1,0 +1,1 @@
+"""Writes what an import brings. `recsql.importing` decides what that is."""
