@@ -1,4 +1,4 @@
-"""Live changes to the history: writes, erasures, merges and prunes."""
+"""Changes that are not imports: writing a few rows, forgetting, and pruning."""
 
 import warnings
 from collections.abc import Sequence

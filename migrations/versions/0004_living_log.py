@@ -63,7 +63,7 @@ def _erasures_and_merges() -> None:
 
 
 def _order_line_weights() -> None:
-    """A file that holds order lines beside events of some kind keeps the totals that it has."""
+    """A file of order lines counts in purchases, unless that would change its stored totals."""
     op.add_column("state", sa.Column("in_purchases", sa.Integer))
     op.execute(
         """

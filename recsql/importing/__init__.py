@@ -1,1 +1,1 @@
-"""Takes what a reader has read into the file: screened, compared with what is stored, written."""
+"""Imports what a reader has read: applies erasures and merges, compares it, and writes it."""

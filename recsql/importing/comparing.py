@@ -25,33 +25,35 @@ class LogChanges:
     source: Screened[LogRead]
     inserted: EventArrays
     deleted: EventArrays
-    claimed: EventArrays  # stored rows that only get new `sources`, which are in `new_sources`
+    relabelled: EventArrays  # stored rows of which only `sources` changes, to `new_sources`
     changed: int  # events that are both deleted and inserted
     new_guest_events: int
     lacking: int  # events that the synced source had, and now lacks
-    synced_before: int  # all that it had
+    synced_before: int  # all the events that the synced source had
     last_stored: EventArrays  # the last row of the log when it was compared, if there was one
 
     def are_current(self, store: Store) -> bool:
         """Whether they are still right, though other programs may have written meanwhile."""
-        log, words = store.event_rows, self.inserted.vocabularies
-        if not (self.source.is_current(store) and log.holds(self.deleted, self.last_stored)):
+        log, vocabularies = store.event_rows, self.inserted.vocabularies
+        if not (
+            self.source.is_current(store) and log.are_unchanged(self.deleted, self.last_stored)
+        ):
             return False
-        later = log.after(self.last_stored["rowid"].max(initial=0), words)
+        later = log.after(self.last_stored["rowid"].max(initial=0), vocabularies)
         imported, later = _comparable(store, self.inserted, later)
         found = matching.match(imported, later, np.zeros(len(later), bool))
         return not (found.partners >= 0).any()
 
 
 def compare(store: Store, read: LogRead, sync: str | None) -> LogChanges:
-    """`sync` names a source that is whole in this import."""
+    """With `sync`, the import is all that this source has, so its other events are removed."""
     source = screened(store, read)
     rows = source.read.as_arrays()
     store.event_rows.require_weights(source.read)
-    stored = store.event_rows.like(rows, sync)
+    stored = store.event_rows.possible_matches(rows, sync)
     imported, stored = _comparable(store, rows, stored)
     kept = matching.without_overlap(imported, source.read.starts)
-    _require_true_ids(imported, kept)
+    _require_event_ids(imported, kept)
     imported = imported.select(kept if not kept.all() else slice(None))
 
     names = rows.vocabularies["sources"]
@@ -78,12 +80,12 @@ def compare(store: Store, read: LogRead, sync: str | None) -> LogChanges:
     deleted, inserted = superseded | (lacking & (sources < 0)), partners < 0
     new_guest_events = np.count_nonzero(imported["user_id"][inserted] < 0)
     deleted[partner[differs]] = inserted[known[differs]] = True
-    claimed = (sources != stored["sources"]) & ~deleted
+    relabelled = (sources != stored["sources"]) & ~deleted
     return LogChanges(
         source,
         inserted=imported.select(inserted if not inserted.all() else slice(None)),
         deleted=stored.select(deleted),
-        claimed=stored.select(claimed).with_columns(new_sources=sources[claimed]),
+        relabelled=stored.select(relabelled).with_columns(new_sources=sources[relabelled]),
         changed=int(differs.sum()),
         new_guest_events=int(new_guest_events),
         lacking=int(lacking.sum()),
@@ -97,8 +99,8 @@ def _comparable(store: Store, *sides: EventArrays) -> list[EventArrays]:
     return [matching.comparable(side, kinds) for side in sides]
 
 
-def _require_true_ids(imported: EventArrays, kept: np.ndarray) -> None:
-    """An order's number taken for the event's id would keep only one line of each order."""
+def _require_event_ids(imported: EventArrays, kept: np.ndarray) -> None:
+    """Refuse ids that look like order numbers, which would keep only one line of each order."""
     ids, items = imported["event_id"], imported["item_id"]
     if not (dropped := ~kept & (ids >= 0)).any():
         return
@@ -118,7 +120,7 @@ def _require_true_ids(imported: EventArrays, kept: np.ndarray) -> None:
 def _inheriting(
     imported: EventArrays, stored: EventArrays, partners: np.ndarray, siblings: np.ndarray
 ) -> EventArrays:
-    """An event keeps the id, the basket and the sources that the import says nothing about."""
+    """Where an imported event has no id, basket or sources, it takes those of the stored one."""
     if not len(stored):
         return imported
     origins = {

@@ -12,8 +12,8 @@ from recsql.readers import LogRead
 from recsql.rows import ImportSummary
 from recsql.store import Database, Store, finish_totals, let_others_write
 
-ATTEMPTS = 3  # before it compares under the lock, where no other writer can interfere
-CLAIMED_AT_ONCE = 50_000  # rows a transaction
+ATTEMPTS = 3  # without the lock; after so many conflicts, it compares while holding the lock
+RELABELLED_AT_ONCE = 50_000  # rows in one transaction
 
 
 def import_log(
@@ -39,14 +39,15 @@ def _without_lock(
             return None
         progress("Comparing events", 0, 0)
         changes = _compared(store, read, options)
-    # The first sync of a stored log claims all of it. That changes no list, so it can go ahead.
-    for start in range(0, len(changes.claimed), CLAIMED_AT_ONCE):
-        progress("Naming the source", start, len(changes.claimed))
-        some = changes.claimed.select(slice(start, start + CLAIMED_AT_ONCE))
+    # A first sync sets `sources` on every stored event. No list depends on that column, so it is
+    # written ahead, in short transactions.
+    for start in range(0, len(changes.relabelled), RELABELLED_AT_ONCE):
+        progress("Naming the source", start, len(changes.relabelled))
+        some = changes.relabelled.select(slice(start, start + RELABELLED_AT_ONCE))
         with database.writing() as store:
-            if not store.event_rows.holds(some):
+            if not store.event_rows.are_unchanged(some):
                 return None
-            store.event_rows.claim(some)
+            store.event_rows.set_sources(some)
         let_others_write()
     with database.writing() as store, store.totals.deferred():
         return _write(store, changes, options, progress) if changes.are_current(store) else None
@@ -61,7 +62,7 @@ def _under_lock(
         if options.replace:
             store.event_writer.start_over()
         changes = _compared(store, read, options)
-        store.event_rows.claim(changes.claimed)
+        store.event_rows.set_sources(changes.relabelled)
         return _write(store, changes, options, progress)
 
 

@@ -21,13 +21,13 @@ ORDER_LINE = ("basket_id", "item_id", "is_negative")
 
 
 class Matches(NamedTuple):
-    partners: Offsets  # for each imported event, the stored one that it is; -1 if it is new
-    superseded: Mask  # the stored order lines that have no partner among those that replace them
+    partners: Offsets  # for each imported event, the stored one that it matches; -1 if it is new
+    superseded: Mask  # stored order lines that are replaced, but match no imported line
     siblings: Offsets  # for each imported order line, a stored one that it replaces; else -1
 
 
 def comparable(events: EventArrays, kinds: Mapping[str, Kind]) -> EventArrays:
-    """The events with the columns that identity rests on.
+    """The events, with the derived columns that matching compares.
 
     `kinds` must hold every kind of the vocabulary, and be the same for events that are compared.
     """
@@ -72,12 +72,12 @@ def without_overlap(events: EventArrays, file_starts: Sequence[int]) -> Mask:
 
 
 def match(imported: EventArrays, stored: EventArrays, preferred: Mask) -> Matches:
-    """Of several stored events that would do, a `preferred` one is taken first."""
+    """If several stored events match equally well, a `preferred` one is taken first."""
     partners, unmatched = np.full(len(imported), -1), np.ones(len(stored), bool)
     new_has_id, old_has_id = imported["event_id"] >= 0, stored["event_id"] >= 0
     new_lines, old_lines = imported["is_order_line"], stored["is_order_line"]
 
-    def pair_up(columns: Sequence[str], new: Mask, old: Mask) -> None:
+    def match_on(columns: Sequence[str], new: Mask, old: Mask) -> None:
         rows, candidates = np.flatnonzero(new & (partners < 0)), np.flatnonzero(old & unmatched)
         if len(rows) and len(candidates):
             keys = _shared_keys(columns, imported, rows, stored, candidates)
@@ -85,19 +85,19 @@ def match(imported: EventArrays, stored: EventArrays, preferred: Mask) -> Matche
             _, left, right = np.intersect1d(copies[0], copies[1], True, return_indices=True)
             partners[rows[left]], unmatched[candidates[right]] = candidates[right], False
 
-    def pair_up_unless_ids_differ(columns: Sequence[str], new: Any, old: Any) -> None:
+    def match_unless_ids_differ(columns: Sequence[str], new: Any, old: Any) -> None:
         for candidates in (old & preferred, old & ~preferred):
-            pair_up(columns, new, candidates & ~old_has_id)
-            pair_up(columns, new & ~new_has_id, candidates)
+            match_on(columns, new, candidates & ~old_has_id)
+            match_on(columns, new & ~new_has_id, candidates)
 
-    pair_up(["event_id"], new_has_id, old_has_id)
-    pair_up_unless_ids_differ(ALL_COLUMNS, True, True)
-    # A basket column that only one of two imports has makes no new events.
+    match_on(["event_id"], new_has_id, old_has_id)
+    match_unless_ids_differ(ALL_COLUMNS, True, True)
+    # If only one side has baskets, events that are otherwise equal still match.
     if (imported["basket_id"] >= 0).any():
-        pair_up_unless_ids_differ(ALL_BUT_BASKET, True, stored["basket_id"] < 0)
+        match_unless_ids_differ(ALL_BUT_BASKET, True, stored["basket_id"] < 0)
     else:
-        pair_up_unless_ids_differ(ALL_BUT_BASKET, True, True)
-    pair_up_unless_ids_differ(ORDER_LINE, new_lines, old_lines)
+        match_unless_ids_differ(ALL_BUT_BASKET, True, True)
+    match_unless_ids_differ(ORDER_LINE, new_lines, old_lines)
 
     rows, lines = np.flatnonzero(new_lines), np.flatnonzero(old_lines)
     new_keys, old_keys = _shared_keys(ORDER_LINE, imported, rows, stored, lines)

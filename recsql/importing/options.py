@@ -12,7 +12,7 @@ MOST_REMOVED = 0.1  # of a synced source, without `force`
 @dataclass(frozen=True)
 class ImportOptions:
     replace: bool = False
-    sync: str | None = None  # the name of a source that is whole in this import
+    sync: str | None = None  # names a source, all of whose rows are in this import
     force: bool = False
     weights: Mapping[str, float] = field(default_factory=dict)
     max_pairs: int | None = None

@@ -11,7 +11,7 @@ from recsql.readers import RatingsRead
 from recsql.rows import ImportSummary
 from recsql.store import Database
 
-MANY_RATINGS = 50_000  # fewer are compared under the lock in less time than the stored ones load
+MANY_RATINGS = 50_000  # for fewer, comparing in SQL is quicker than loading the stored ones
 
 
 def import_ratings(
@@ -49,7 +49,7 @@ def import_ratings(
 def _without_stored(
     database: Database, read: RatingsRead
 ) -> tuple[Screened[RatingsRead] | None, int]:
-    """The screened ratings less those that the file has as they are, and how many those were."""
+    """The screened ratings without those that are already stored, and the number of those."""
     if not database.is_made():
         return None, 0
     with database.reading() as store:

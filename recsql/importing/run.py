@@ -28,7 +28,7 @@ def run_import(
 def _nothing_read(
     database: Database, read: RatingsRead | LogRead, options: ImportOptions
 ) -> RatingsRead | LogRead:
-    """A query with no rows could be of either kind. As ratings, it leaves the log alone."""
+    """Decide whether a query with no rows is a log or ratings, by what the file holds."""
     if options.replace and not options.force:
         raise InputError(
             f"The query returned no rows, so {option('replace', True)} would empty the file. "

@@ -40,7 +40,7 @@ class Screened(Generic[Read]):
 
 
 def screened(store: Store, read: Read) -> Screened[Read]:
-    """Erasures go by the ids as they were read, and then merged ids give way to their new ones."""
+    """Drop erased and pruned rows, by the ids as they were read. Then replace merged ids."""
     if isinstance(read, LogRead):
         (user_ids, users), (item_ids, items) = read.users, read.items
         pruned = read.times < store.erasures.pruned_before()
@@ -51,8 +51,8 @@ def screened(store: Store, read: Read) -> Screened[Read]:
     new_users, new_items = store.merges.of_users(user_ids), store.merges.of_items(item_ids)
     kept = ~(erased | pruned)
     if isinstance(read, RatingsRead) and (new_users or new_items):
-        # Where times do not decide between two ratings the later row wins, as the new id does in
-        # a merge.
+        # If times do not decide between two ratings, the later row wins. So rows under a current id
+        # go last, and win over those under a merged id, as they do in a merge.
         is_own = ~_among(user_ids, new_users)[users] & ~_among(item_ids, new_items)[items]
         order = np.append(np.flatnonzero(kept & ~is_own), np.flatnonzero(kept & is_own))
         read = read.select(order, new_users, new_items)
@@ -72,18 +72,18 @@ def _erased(
     """A row with no time may be from before the erasure, so it is left out too."""
     until, covered = np.full(len(times), -np.inf), erasures.among(user_ids, item_ids)
     of_user, of_item = (np.full(len(ids) + 1, -np.inf) for ids in (user_ids, item_ids))
-    of_pair = {}
+    of_user_item = {}
     for user, item, time in covered:
         if item is None:
             of_user[user] = time
         elif user is None:
             of_item[item] = time
         else:
-            of_pair[user << 32 | item] = time
-    if of_pair:
-        pairs = users.astype(np.int64) << 32 | items
-        rows = np.flatnonzero(np.isin(pairs, [*of_pair]))
-        until[rows] = [of_pair[pair] for pair in pairs[rows].tolist()]
+            of_user_item[user << 32 | item] = time
+    if of_user_item:
+        codes = users.astype(np.int64) << 32 | items
+        rows = np.flatnonzero(np.isin(codes, [*of_user_item]))
+        until[rows] = [of_user_item[code] for code in codes[rows].tolist()]
     if covered:
         until = np.maximum(until, np.maximum(of_user[users], of_item[items]))
     return (until > -np.inf) & ~(times > until)

@@ -1,4 +1,4 @@
-"""Looks into the file without changing it."""
+"""Reads the file for `status`, `check` and `sql`, without changing it."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -22,9 +22,9 @@ from recsql.store.log.events import EventTable
 from recsql.store.log.kinds import EventKinds
 from recsql.store.models.model_table import Models
 
-# These take a name, not a value to set.
-LOOKING_PRAGMAS = ("table_", "index_", "foreign_key_list", "integrity_check", "quick_check")
-# One step on a huge value could outlast any deadline, and a row of many fill the memory.
+# Pragmas whose argument is a name to look up, and not a value to set.
+READING_PRAGMAS = ("table_", "index_", "foreign_key_list", "integrity_check", "quick_check")
+# One VM step on a huge value could outlast any deadline, and a row of many could fill the memory.
 _UNDER_A_DEADLINE = {sqlite3.SQLITE_LIMIT_LENGTH: 100_000, sqlite3.SQLITE_LIMIT_COLUMN: 200}
 
 
@@ -113,7 +113,7 @@ def _confine(driver: sqlite3.Connection, limits: dict[int, int], **watching: int
 def _authorize(action: int, name: str | None, value: str | None, *_: str | None) -> int:
     """Deny what `query_only` lets through: other files, settings, and ending the transaction."""
     if action == sqlite3.SQLITE_PRAGMA:
-        allowed = value is None or (name or "").lower().startswith(LOOKING_PRAGMAS)
+        allowed = value is None or (name or "").lower().startswith(READING_PRAGMAS)
     else:
         allowed = action not in (sqlite3.SQLITE_ATTACH, sqlite3.SQLITE_TRANSACTION)
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY

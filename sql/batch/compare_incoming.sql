@@ -1,5 +1,5 @@
--- Decides the outcome of each incoming rating whose pair is already stored. The later one wins; where
--- either has no time, and with :replace, that is the incoming one.
+-- Sets each incoming rating's outcome by comparing it with the stored one. The later of the two
+-- wins. If either has no time, or with :replace, the incoming one wins.
 UPDATE incoming
 SET outcome = coalesce(
     (

@@ -1,4 +1,4 @@
--- One row: about how many pairs the added ratings store for items that are not full.
+-- One row: an estimate of how many item pairs the added ratings would store in a cut table.
 SELECT total(min(added, 2 * :neighbors) * min(items, 2 * :neighbors))
 FROM (
     SELECT sum(NOT is_full) AS added, user_keys.rating_count + count(*) AS items

@@ -1,4 +1,4 @@
--- One row per rating of the import or removal under way. A stored rating's outcome is added later.
+-- One row per rating of the batch. `outcome` says what it does to the stored rating: see `Batch`.
 CREATE TEMP TABLE incoming (
     user_key INTEGER NOT NULL,
     item_key INTEGER NOT NULL,

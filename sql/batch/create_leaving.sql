@@ -1,2 +1,2 @@
--- One row per rating of a user who is leaving.
+-- One row per rating of the user who is being erased.
 CREATE TEMP TABLE leaving (item_key INTEGER PRIMARY KEY, rating REAL NOT NULL);

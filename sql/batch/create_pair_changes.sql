@@ -1,23 +1,25 @@
--- One row per side of a pair that the incoming ratings will change, with how much, in key order.
--- In a cut table, only the rows that are stored count.
+-- One row per row of `pairs` that the incoming ratings will change, with the change in each sum, in
+-- key order. In a cut table, only rows that are already stored are included.
 CREATE TEMP TABLE pair_changes AS
 WITH
 users AS MATERIALIZED (
-    SELECT user_key, count(*) AS items, sum(moves) AS moving FROM batch_profiles GROUP BY user_key
+    SELECT user_key, count(*) AS items, sum(differs) AS differing
+    FROM batch_profiles GROUP BY user_key
 ),
 
--- A rating that moves has all its user's others as partners. One that stays has those that move.
--- In a cut table, reading an item's stored rows can be quicker than seeking a row for each partner.
+-- A rating that changes affects its pairs with all the user's other items. One that does not
+-- affects only its pairs with those that do. In a cut table, scanning an item's stored rows
+-- (`reads_rows`) can be quicker than seeking a row for each of those items.
 sources AS (
-    SELECT batch_profiles.*, :cut AND iif(moves, items, moving) > :neighbors AS reads_rows
+    SELECT batch_profiles.*, :cut AND iif(differs, items, differing) > :neighbors AS reads_rows
     FROM users CROSS JOIN batch_profiles USING (user_key)
 ),
 
 terms AS (
     SELECT a.item_key << 32 | b.item_key AS both_keys, a.old - b.old AS old, a.new - b.new AS new
     FROM sources AS a
-    CROSS JOIN batch_profiles AS b INDEXED BY batch_profiles_by_move
-        ON b.user_key = a.user_key AND b.moves >= 1 - a.moves AND b.item_key <> a.item_key
+    CROSS JOIN batch_profiles AS b INDEXED BY batch_profiles_by_differs
+        ON b.user_key = a.user_key AND b.differs >= 1 - a.differs AND b.item_key <> a.item_key
     WHERE NOT a.reads_rows AND (NOT :cut OR EXISTS (
         SELECT 1 FROM pairs WHERE item_key = a.item_key AND other_key = b.item_key
     ))
@@ -26,7 +28,7 @@ terms AS (
     FROM sources AS a
     CROSS JOIN pairs ON pairs.item_key = a.item_key
     CROSS JOIN batch_profiles AS b ON b.user_key = a.user_key AND b.item_key = pairs.other_key
-    WHERE a.reads_rows AND (a.moves OR b.moves)
+    WHERE a.reads_rows AND (a.differs OR b.differs)
 )
 
 SELECT

@@ -1,4 +1,4 @@
--- Deletes the ratings that a replacing import lacks.
+-- Deletes from `ratings` those that the batch removes.
 DELETE FROM ratings
 WHERE (user_id, item_id) IN (
     SELECT user_keys.user_id, item_keys.item_id

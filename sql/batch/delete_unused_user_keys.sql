@@ -1,4 +1,4 @@
--- Takes the keys back from new users whose events add up to no rating.
+-- Deletes the keys that add_user_keys.sql gave to users whose events total no rating.
 DELETE FROM user_keys
 WHERE user_id IN (SELECT user_id FROM stale_totals)
     AND rating_count = 0

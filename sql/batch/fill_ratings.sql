@@ -1,4 +1,4 @@
--- Copies the mirror of a first import into `ratings`.
+-- Fills `ratings` from `keyed_ratings`, which a first import writes first.
 INSERT INTO ratings (user_id, item_id, rating, rated_at)
 SELECT user_id, item_id, rating, rated_at
 FROM user_keys

@@ -1,4 +1,4 @@
--- One row: what the incoming ratings add to each number of ratings/size.sql, at most.
+-- One row: an upper bound on what the incoming ratings add to each number in ratings/size.sql.
 SELECT
     CAST(total(gain) AS INTEGER),
     (

@@ -1,2 +1,2 @@
--- Finds a user's ratings that move without reading those that stay.
-CREATE INDEX temp.batch_profiles_by_move ON batch_profiles (user_key, moves, item_key, old, new);
+-- Finds a user's ratings that change without reading those that do not.
+CREATE INDEX temp.batch_profiles_by_differs ON batch_profiles (user_key, differs, item_key, old, new);

@@ -1,4 +1,4 @@
--- Moves the time of ratings that are otherwise the same.
+-- Writes the new time of each rating whose value is unchanged.
 UPDATE ratings
 SET rated_at = incoming.rated_at
 FROM incoming

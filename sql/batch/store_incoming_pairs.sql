@@ -1,5 +1,6 @@
--- In a cut table, stores the pairs that the added ratings form for items that are not full.
--- Each link reads all its user's ratings, so a crawler gets only some, those of rare items first.
+-- In a cut table, stores the item pairs that the added ratings form for items that are not full.
+-- Each call reads all its user's ratings, so a user with very many gets only some calls, for their
+-- rarest items.
 INSERT INTO call_store_new_pairs (user_key, item_key)
 SELECT user_key, item_key
 FROM (

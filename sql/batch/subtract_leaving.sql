@@ -1,4 +1,5 @@
--- Takes the leaving user, whose ratings are gone by now, out of the rest of one item's pairs.
+-- Subtracts the user being erased, whose ratings are already deleted, from the rest of one item's
+-- pairs.
 UPDATE OR FAIL pairs
 SET
     co_raters = co_raters - 1,

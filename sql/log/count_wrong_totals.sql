@@ -1,7 +1,7 @@
--- One row: how many of the stale pairs have a rating other than the one that is due.
--- Those that an import has yet to total are no fault.
+-- One row: how many user-item pairs in `new_totals` have a rating other than their total. Totals
+-- that an import has postponed are not counted.
 SELECT count(*)
-FROM new_totals AS due
+FROM new_totals AS wanted
 LEFT JOIN ratings USING (user_id, item_id)
 WHERE (user_id, item_id) NOT IN pending_totals AND CASE
     WHEN rating IS NULL THEN total > threshold

@@ -1,5 +1,5 @@
--- One row: each column of a range of the events that have an item, as a JSON array. Each value
--- fetched apart would cost several times as much.
+-- One row: each column of the events in a range of rowids, as one JSON array. Events with no item
+-- are left out. Fetching each value separately would cost several times as much.
 SELECT
     json_group_array(user_id),
     json_group_array(item_id),

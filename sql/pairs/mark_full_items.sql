@@ -1,5 +1,5 @@
--- Marks the items in a range that have all the pairs that a cut table keeps. Only the others, such
--- as new ones, gain pairs before the next choice.
+-- Sets `is_full` for a range of items: whether each has at least `neighbors` stored pairs. Only
+-- items that are not full, such as new ones, gain pairs before the strongest are next chosen.
 UPDATE item_keys
 SET is_full = NOT is_full
 WHERE item_key BETWEEN :first AND :last AND is_full <> EXISTS (

@@ -1,5 +1,5 @@
--- One row per item in a range that has stored pairs: their number, and sums that weigh each pair
--- by its other item.
+-- One row per item in a range that has stored pairs: their number, and two checksums of their
+-- values that also depend on the other item's key.
 SELECT
     item_key,
     count(*),

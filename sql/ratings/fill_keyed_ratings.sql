@@ -1,4 +1,4 @@
--- Copies every rating into the emptied mirror.
+-- Copies every rating into `keyed_ratings`, which must be empty.
 INSERT INTO keyed_ratings (user_key, item_key, rating, rated_at)
 SELECT user_key, item_key, rating, rated_at
 FROM timed_ratings

@@ -1,4 +1,6 @@
--- One row per event and star rating. A basket is cast to a BLOB so that it equals no user's id.
+-- One row per event and star rating, with who did it. A guest's basket stands for a person, and is
+-- cast to a BLOB so that it equals no user's id. Guests with no basket are all one `person`, but
+-- each of their events is a different `person_for_item`.
 SELECT
     acted_at,
     item_id,

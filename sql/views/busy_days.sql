@@ -1,7 +1,7 @@
--- One row for each of the latest 36 busy days, which cover the five weeks that count as recent.
--- A day is busy if it had at least half as many people as the 28 active days before it had on
--- average. No day enters that average with more than 20, so ten people are always enough.
--- The last active day is not busy if one person came on it, after more than a week of nobody.
+-- One row for each of the latest 36 busy days, which is enough to cover the five recent weeks.
+-- A day is busy if it had at least half as many people as the average of the 28 active days before
+-- it. Each of those is capped at 20 people, so a day with ten is always busy. One exception: the
+-- last active day is not busy if it had only one person, after more than a week with nobody.
 WITH active AS NOT MATERIALIZED (
     SELECT day, people FROM active_days
     WHERE people > 0 AND day <= (SELECT horizon_day FROM trend_state)

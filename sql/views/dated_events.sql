@@ -1,5 +1,5 @@
--- One row per event, as the trend sees it. The person is the user or, with none, the guest's basket,
--- which is '' for a guest who has none. Only a positive event shows interest in an item.
+-- One row per event, with what the trend needs. An event's person is its user or, for a guest, its
+-- basket, which is '' if there is none. It is `positive` if it shows interest in an item.
 SELECT
     event,
     user_id,

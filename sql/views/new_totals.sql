@@ -1,5 +1,6 @@
--- One row per stale pair: its total and the time of its latest event. It is due a rating if the
--- total is over `threshold`, which is what rounding leaves of 0, unless someone has rated it directly.
+-- One row per user-item pair in `stale_totals`: its total, and the time of its latest event. It
+-- gets a rating only if the total is over `threshold`. That is zero with a margin for rounding, or
+-- minus infinity if a client has written this rating directly.
 SELECT
     user_id,
     item_id,

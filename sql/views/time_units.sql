@@ -1,5 +1,5 @@
--- One row per unit of Unix time, with the least number that is taken to be in it. As seconds,
--- 1e11 would be the year 5138.
+-- One row per unit of Unix time, from seconds to nanoseconds, with the smallest number that is read
+-- as that unit. As seconds, 1e11 would be the year 5138.
 SELECT 0 AS least, 1.0 AS per_second
 UNION ALL SELECT 1e11, 1e3
 UNION ALL SELECT 1e14, 1e6

@@ -1,7 +1,8 @@
--- One row per day with recent activity, and what a person counts for on that day, in 224ths so that
--- sums are exact. At h weeks and d days old that is (1 - d/14) / 2^h, and after five weeks nothing.
--- Ages count back from the latest busy day. More than a week from one busy day to the next is an
--- idle gap, which counts as one day.
+-- One row per recent day with activity: the weight of a person on that day. `day_weights` stores a
+-- copy. A day that is h weeks and d days old weighs (1 - d/14) / 2^h, and nothing after five weeks.
+-- Weights are in 224ths, so that they are integers and their sums are exact.
+-- Ages count back from the latest busy day. A gap of more than a week between two busy days counts
+-- as one day, so that the trend survives a shop's closure.
 WITH
 steps AS (
     SELECT

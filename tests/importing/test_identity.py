@@ -56,7 +56,7 @@ def test_sync_removes_what_the_source_lost_and_nothing_else(orders, run, empty):
 
 
 def test_a_stored_log_is_claimed_by_its_first_sync(orders, empty, monkeypatch):
-    monkeypatch.setattr(log, "CLAIMED_AT_ONCE", 4)
+    monkeypatch.setattr(log, "RELABELLED_AT_ONCE", 4)
     orders(*TEN_ORDERS)
     assert "0 events added, 10 already stored" in orders(*TEN_ORDERS, flags=["--sync", "a"]).stdout
     orders(*TEN_ORDERS[:9], flags=["--sync", "a"])

@@ -14,11 +14,13 @@ from sqlalchemy import Connection, TableClause
 from recsql.errors import ResourceError
 from recsql.resources import sql
 
-VALUES = 2000  # in a statement; more gain nothing
+VALUES = 2000  # bound in one statement; more gain nothing
 
 
 def insert(connection: Connection, table: TableClause, **columns: Any) -> None:
-    """Insert arrays and constant integers, many rows a statement: three times as fast as one.
+    """Insert columns, each an array or one constant integer.
+
+    Each statement inserts many rows, which is three times as fast as one row at a time.
 
     SQLite stores NaN as NULL.
     """
@@ -61,10 +63,10 @@ def columns_of(cursor: Iterable[Any], kinds: str) -> Sequence[NDArray[Any]]:
 
 
 def require_space(connection: Connection, size: int, remedy: str = "Free some.") -> None:
-    """Refuse a write of about `size` bytes that the disk cannot take, with its log."""
-    file, reusable, logged = connection.exec_driver_sql(sql("queries/storage")).one()
+    """Refuse a write of about `size` bytes if the disk cannot take it and its copy in the WAL."""
+    file, reusable, uses_wal = connection.exec_driver_sql(sql("queries/storage")).one()
     folder = Path(file).parent
-    needed, free = logged * size + max(size - reusable, 0), shutil.disk_usage(folder).free
+    needed, free = uses_wal * size + max(size - reusable, 0), shutil.disk_usage(folder).free
     if needed > free:
         raise ResourceError(
             f"This needs about {needed / 1e6:,.0f} MB of disk, and {folder} has "

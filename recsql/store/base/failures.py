@@ -16,9 +16,9 @@ def code_of(error: BaseException | None) -> int:
 
 
 def watch_over(connection: sqlite3.Connection, steps: int = 1_000_000) -> None:
-    """Look at the deadline after every so many of SQLite's steps.
+    """Install a progress handler that checks the deadline after every so many VM steps.
 
-    That also lets in signal handlers, which Python runs only while it runs Python.
+    That also lets Ctrl-C stop a statement: Python runs signal handlers only while in Python code.
     """
 
     def watch() -> Iterator[int]:

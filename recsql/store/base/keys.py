@@ -17,7 +17,7 @@ def as_json(values: Iterable[object]) -> str:
 def assign(connection: Connection, table: Table, ids: Iterable[str]) -> list[int]:
     """The key of each id in `user_keys` or `item_keys`, new if it has none.
 
-    An id with a key is known to the triggers, which would take a new 7.0 for a driver's slip.
+    The trigger `check_values` refuses an id like 7.0, as bound by mistake, unless it has a key.
     """
     ids = [*ids]
     new = select(GIVEN.c.value).where(_key_of_given(table) == 0)

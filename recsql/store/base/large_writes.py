@@ -8,7 +8,10 @@ from sqlalchemy import Connection, Table
 
 @contextmanager
 def without_indexes(connection: Connection, table: Table) -> Iterator[None]:
-    """For a block that adds many rows: sorting once beats inserting at random."""
+    """Drop a table's indexes, and create them after a block that adds many rows.
+
+    Sorting once is quicker than inserting into an index at random places.
+    """
     run = connection.exec_driver_sql
     ours = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND name IN (?, ?, ?)"
     names = tuple(f"{table.name}_by_{order}" for order in ("item", "pair", "time"))

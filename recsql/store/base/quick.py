@@ -12,7 +12,7 @@ from sqlalchemy.dialects import sqlite
 
 
 def run(connection: Connection, query: ClauseElement | str, **parameters: object) -> sqlite3.Cursor:
-    """Its rows are plain tuples. A query must be made only once, since its text is kept."""
+    """Its rows are plain tuples. Build each query only once: it is the key of a cache."""
     text, constants = _compiled(query)
     return driver(connection).execute(text, constants | parameters)
 

@@ -16,13 +16,13 @@ from recsql.store.base import failures, quick
 from recsql.store.file.wal import LARGEST_WAL, attempts
 
 _SETTINGS = (
-    "secure_delete = ON",  # what is forgotten leaves no trace
+    "secure_delete = ON",  # deleted data is overwritten with zeros
     f"threads = {min(os.cpu_count() or 1, 4)}",  # for large sorts
     "synchronous = FULL",  # a commit is on disk when it returns; some builds default to less
     "wal_autocheckpoint = 0",  # see `Wal`
     f"journal_size_limit = {LARGEST_WAL}",  # so that a larger WAL is one that needs a checkpoint
 )
-# One rating changes a page of pairs for each of its user's items. These keep those pages, and
+# One rating changes a page of `pairs` for each of its user's items. These keep those pages, and
 # their journal, in memory.
 _FOR_FEW_ROWS = ("temp_store = MEMORY", "cache_size = -32768")
 

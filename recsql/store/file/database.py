@@ -1,4 +1,4 @@
-"""Opens the file, and hands out transactions whose failures come back in the user's terms."""
+"""Hands out transactions on the file, and decides when to open it, checkpoint it and let it go."""
 
 import sqlite3
 import threading
@@ -19,7 +19,7 @@ from recsql.store.transaction import Store
 
 OLDEST_SQLITE = (3, 37)
 READER_WAIT = 2  # seconds that emptying the WAL waits for its readers; writers wait meanwhile
-COMPACTING_WAIT = 3600  # seconds; it ends an erasure that is already committed, so it must run
+COMPACTING_WAIT = 3600  # seconds; so long because it completes an erasure that is committed
 
 
 class Database:
@@ -40,7 +40,9 @@ class Database:
         self._timeout = timeout
         self._wal: Wal | None = None  # set while the file is open
         self._generation = object()  # a new one for each opening, to key caches by
-        self._wrote = self._wal_holds_erased = self._replaced = False
+        self._wrote = False  # since the file was opened
+        self._wal_holds_erased = False  # erased data may still be in the WAL
+        self._replaced = False  # the file was moved, deleted or replaced while open
         self._open_lock = threading.Lock()
         self._write_lock = threading.Lock()  # this process's writes and checkpoints take turns
         self._titles = TitleCache()
@@ -50,7 +52,7 @@ class Database:
         return bool(self._wal) or self._version(create=True)[0] is not None
 
     def require_writable(self) -> None:
-        """For a long job to call before it starts."""
+        """Raises if the file is read-only. A long job calls this before it starts."""
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
@@ -69,8 +71,9 @@ class Database:
     ) -> Iterator[Store]:
         """A transaction that takes the write lock before it reads, so that it misses no write.
 
-        It waits `patience` seconds for the lock, if that is longer than usual. What an `erasing`
-        one deletes is cleared out of the WAL too. One of a `few` rows is quicker.
+        It waits `patience` seconds for the lock, if that is longer than usual. With `erasing`,
+        the WAL is emptied afterwards, so that no deleted data stays there. With `few`, it uses
+        settings that make a write of a few rows quicker.
         """
         self.require_writable()
         # A new file has nothing for others to read yet, and without a WAL its first import is
@@ -110,7 +113,7 @@ class Database:
             self._clear_erased(wal, wait=READER_WAIT)
 
     def checkpoint(self) -> None:
-        """It waits for nobody, and does nothing while anyone writes."""
+        """Copy the WAL's commits into the file. Does nothing while anyone is writing."""
         with self._write_turn(0) as taken:
             if taken and self._wrote and self._wal:
                 _try_checkpoint(self._wal)
@@ -148,7 +151,7 @@ class Database:
         return wal is not None and wal.file_is_replaced()
 
     def _release_if_replaced(self) -> None:
-        """Open connections would go on using the old file, and whatever they wrote be lost."""
+        """Close a file that has been replaced, or later writes would go to it and be lost."""
         if self._wal and self._wal.file_is_replaced():
             with self._write_turn(READER_WAIT):  # a write that takes longer will not be committed
                 self._wal.detach(READER_WAIT)
@@ -162,13 +165,13 @@ class Database:
         self._wal, self._wrote = None, False
 
     def _clear_erased(self, wal: Wal, wait: float) -> None:
-        """A reader can prevent it, so each later transaction tries again."""
+        """Empty a WAL that holds erased data. If a reader prevents it, later transactions retry."""
         if self._wal_holds_erased and wal is self._wal:
             self._wal_holds_erased = False
             self._wal_holds_erased = not self._empty_wal(wal, wait)
 
     def _empty_wal(self, wal: Wal, wait: float) -> bool:
-        """Whether the WAL is now empty. If a reader kept it, it is still safe beside the file."""
+        """Returns False if another connection prevented it. No commit is lost either way."""
         try:
             with self._connections.translating_errors():
                 return wal.empty(wait)
@@ -206,9 +209,9 @@ class Database:
         return self._wal, revision is None
 
     def _version(self, create: bool) -> tuple[str | None, bool]:
-        """The file's format, if it has one yet, and whether its tables and views are today's."""
+        """The file's format, if it has one yet, and whether its tables and views are current."""
         revision, current = opening.version(self._connections)
-        if revision is None and self._replaced:  # an empty one would be in the way of the next
+        if revision is None and self._replaced:  # creating one could get in the way of a restore
             raise ResourceError(
                 f"{self.path} was moved or deleted while in use. Put a recsql database there."
             )

@@ -1,4 +1,4 @@
-"""Tells whose file this is and of which version, and brings its tables up to date."""
+"""Checks that a file is recsql's, finds its format's version, and runs the missing migrations."""
 
 import threading
 from functools import cache

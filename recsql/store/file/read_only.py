@@ -26,8 +26,9 @@ def open_database(path: Path, timeout: float) -> Database:
 class ReadOnlyConnections(Connections):
     """SQLite's locks live in files beside the database, which exist only while it is in use.
 
-    This reader cannot make them, or would make them so that the owner cannot write. Without them
-    it reads with no lock, and afterwards makes sure that the file did not change meanwhile.
+    This process cannot create those files, or would create them with permissions that lock the
+    owner out. So if they are missing it reads with no lock, and afterwards verifies that the
+    database did not change meanwhile.
     """
 
     _POOL: ClassVar[dict[str, Any]] = {"poolclass": NullPool}  # each read looks for the locks anew
@@ -62,7 +63,7 @@ class ReadOnlyConnections(Connections):
 class ReadOnlyDatabase(Database):
     _CONNECTIONS = ReadOnlyConnections
     _connections: ReadOnlyConnections
-    _current = False  # whether the file is of this version
+    _current = False  # whether the file has the current format, views and triggers
     _copy: tuple[object, Database, TemporaryDirectory[str]] | None = None
 
     def require_writable(self) -> None:

@@ -1,6 +1,6 @@
 """Keeps ANALYZE's statistics off recsql's tables.
 
-Its queries fix their own join order, so statistics can only mislead: those of a file that was
+recsql's queries fix their own join order, so statistics can only mislead: those of a file that was
 tiny make SQLite scan whole tables once it has grown, at up to a thousand times the work.
 """
 

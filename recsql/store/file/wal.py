@@ -1,4 +1,4 @@
-"""Checkpoints SQLite's write-ahead log (WAL), and parts it from a file that has been replaced."""
+"""Checkpoints SQLite's write-ahead log (WAL), and detaches it from a replaced file."""
 
 import sqlite3
 import time
@@ -93,7 +93,7 @@ class Wal:
 
 
 def inode(file: Path) -> tuple[int, int] | None:
-    """What tells a file from another of the same name; None if there is none."""
+    """The device and inode, which tell a file from a later one of its name. None if missing."""
     try:
         facts = file.stat()
     except FileNotFoundError:
@@ -102,7 +102,7 @@ def inode(file: Path) -> tuple[int, int] | None:
 
 
 def attempts(seconds: float) -> Iterator[bool]:
-    """Paces attempts for so long, and tells each whether it is the last."""
+    """Yields every 10 ms for so many seconds, for a retry loop. The last value is True."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         yield False

@@ -17,7 +17,7 @@ from sqlalchemy.dialects.sqlite import insert
 from recsql.store.base import definitions, quick
 from recsql.store.base.schema import blocked, erasures, fingerprints, state
 
-ANY = b""  # in place of the hash of a user or of an item
+ANY = b""  # stored in place of a hash, to mean every user or every item
 
 _UNTIL = select(func.max(erasures.c.until)).where(
     erasures.c.user_hash.in_([bindparam("user"), bindparam("any")]),
@@ -39,7 +39,7 @@ class Erasures:
     def remember(
         self, user_ids: Sequence[str | None], item_ids: Sequence[str | None], until: float
     ) -> None:
-        """Each list holds an id and then those that were merged into it, or only None for any."""
+        """Each list holds an id and then those merged into it. `[None]` stands for every id."""
         run, request = self._connection.execute, self._request(user_ids[0], item_ids[0])
         for user_id, item_id in product(user_ids, item_ids):
             hashes = {"user_hash": self._hash(user_id), "item_hash": self._hash(item_id)}
@@ -65,14 +65,17 @@ class Erasures:
         return -inf if found is None else found
 
     def covers(self, user_id: str | None, item_id: str | None, time: float | None) -> bool:
-        """Whether a live write is to be left out. With no time it is made now."""
+        """Whether an erasure rules out a write of this row. No time means the current time."""
         until = self.until(user_id, item_id)
         return until == inf or (time is not None and time <= until)
 
     def among(
         self, user_ids: Sequence[str], item_ids: Sequence[str]
     ) -> list[tuple[int | None, int | None, float]]:
-        """The erasures of these ids: their positions in the lists (None for any), and `until`."""
+        """The erasures that concern these ids.
+
+        Each is a position in `user_ids`, one in `item_ids` (None for every id), and its `until`.
+        """
         stored = self._connection.execute(_ALL).all()
         users = self._positions(user_ids, {row.user_hash for row in stored})
         items = self._positions(item_ids, {row.item_hash for row in stored})

@@ -1,4 +1,4 @@
-"""The ids that have been merged into others, and go on meaning them."""
+"""Which ids have been merged into others. An old id means the new one from then on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,16 +16,16 @@ _NEW_ID = {
 
 @dataclass
 class Merges:
-    """A new id is never itself an old one, so one look-up is enough."""
+    """Chains of merges are shortened as they are stored, so one look-up finds the current id."""
 
     _connection: Connection
 
     def user(self, user_id: str) -> str:
         """The id that this one means now."""
-        return self.meaning(merged_users, user_id)
+        return self.current_id(merged_users, user_id)
 
     def item(self, item_id: str) -> str:
-        return self.meaning(merged_items, item_id)
+        return self.current_id(merged_items, item_id)
 
     def of_users(self, user_ids: Sequence[str]) -> dict[str, str]:
         """The new id of each of these that has been merged."""
@@ -38,7 +38,7 @@ class Merges:
         """A number that changes with every merge, erasure and prune."""
         return int(self._connection.execute(select(state.c.identity_changes)).scalar_one())
 
-    def meaning(self, table: Table, id_: str) -> str:
+    def current_id(self, table: Table, id_: str) -> str:
         found = quick.run(self._connection, _NEW_ID[table], id=id_).fetchone()
         return found[0] if found else id_
 

@@ -73,7 +73,7 @@ class EventImporter:
         return log.totals(len(read.users.texts), len(read.items.texts))
 
     def _total_first(self, events: EventArrays, progress: Progress) -> Counter[str]:
-        """The first totals of a file are summed in memory, which is far quicker than in SQL."""
+        """A file's first totals are summed in memory, which is far quicker than in SQL."""
         rows, user_ids, item_ids = (
             EventRows(self._connection),
             events.vocabularies["user_id"].texts,

@@ -32,7 +32,7 @@ class Item(NamedTuple):
 
 
 class TitleCache:
-    """The index of titles outlives transactions, since a large one takes a second to make."""
+    """The index of titles is kept between transactions, since a large one takes a second."""
 
     latest: tuple[object, TitleIndex] | None = None
 
@@ -41,7 +41,7 @@ class TitleCache:
 class Catalogue:
     _connection: Connection
     _cache: TitleCache
-    _generation: object  # differs once another file has taken the place of this one
+    _generation: object  # changes when the file is opened again, as after it was replaced
 
     def hidden(self) -> list[str]:
         return [*self._connection.scalars(select(hidden_items))]
@@ -56,7 +56,7 @@ class Catalogue:
         return (file, described), (file, hidden)
 
     def unknown(self, ids: Iterable[str]) -> list[str]:
-        """Those that are no item's id."""
+        """Those of these ids that no item has."""
         return [id_ for (id_,) in quick.run(self._connection, _UNKNOWN, given=keys.as_json(ids))]
 
     def tags(self, ids: Sequence[str] | None = None) -> dict[str, set[str]]:
@@ -111,7 +111,9 @@ class Catalogue:
         raise NotFoundError(f'No item has the id or title "{name}". {remedy}')
 
     def search(self, text: str, n: int) -> list[str]:
-        """Ids: the one that is this text, those titled or tagged so, then those that hold it."""
+        """Item ids: exact matches of an id or title, then titles that contain the text, then items
+        with that tag or whose id contains it.
+        """
         id_, index = item_keys.c.item_id, self._index()
         tagged = select(item_tags.c.item_id).where(item_tags.c.tag.collate("NOCASE") == text)
         holds = id_.in_(tagged) | (func.instr(func.lower(id_), func.lower(text)) > 0)
@@ -121,16 +123,17 @@ class Catalogue:
         return [*dict.fromkeys(found)][:n]
 
     def id_to_write(self, name: str) -> str:
-        """The id that a write means, which may be new. Where that is in doubt, it is an error.
+        """The item id that a name in a write means: a known id, a title's id, or a new id.
 
-        What looks like the file's ids is never taken for a title, nor a title for a new id.
+        A name shaped like the file's other ids is never read as a title, and one shaped like a
+        title never becomes a new id. An ambiguous name is an error.
         """
         if known := self._by_id(name):
             return known.id
         as_new = f"To add it as a new item, use {call('import_items')}."
-        twins = _ITEMS.where(item_keys.c.item_id.collate("NOCASE") == name)
-        if twin := self._connection.scalar(twins):
-            raise NotFoundError(f'No item has the id "{name}". Did you mean {twin}? {as_new}')
+        other_case = _ITEMS.where(item_keys.c.item_id.collate("NOCASE") == name)
+        if similar_id := self._connection.scalar(other_case):
+            raise NotFoundError(f'No item has the id "{name}". Did you mean {similar_id}? {as_new}')
         sample = self._connection.scalars(_ITEMS.order_by(item_keys.c.item_key).limit(SAMPLED_IDS))
         forms, form = Counter(map(form_of, sample)), form_of(name)
         usual = forms[form] >= forms.total() / 5

@@ -12,7 +12,7 @@ from sqlalchemy.dialects.sqlite import insert
 from recsql.store.base import definitions, keys, quick
 from recsql.store.base.schema import hidden_items, item_keys, item_tags, items, tag_origins
 
-TRIGGERED_ROWS = 1000  # dropping a trigger makes every connection read the schema anew
+TRIGGERED_ROWS = 1000  # for fewer, suspending them is not worth the change of schema
 
 _NEW_TITLE = insert(items).excluded.title
 _SET_TITLE = insert(items).on_conflict_do_update(
@@ -77,7 +77,7 @@ class CatalogueWriter:
         )
 
     def set_available(self, available: Mapping[str, bool]) -> None:
-        """Hide some items and show others. They need not be known."""
+        """Hide some items and show others. An item may be hidden before it is known."""
         run, listed = self._connection.execute, select(keys.GIVEN.c.value)
         hidden, shown = ([id_ for id_ in available if available[id_] is to] for to in (False, True))
         keys.assign(self._connection, item_keys, hidden)
@@ -90,7 +90,7 @@ class CatalogueWriter:
 
 
 def _write(connection: Connection, statement: Insert, rows: Collection[tuple[str, str]]) -> int:
-    """Many rows go around the triggers, and count as one change if any was news."""
+    """Returns how many rows changed. For many rows, the triggers are suspended."""
     if not rows:
         return 0
     names = statement.table.c.keys()

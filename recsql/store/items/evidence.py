@@ -1,4 +1,4 @@
-"""How many people have rated each item, and so how far its description must stand in for them."""
+"""How many people have rated each item, which decides how much its title and tags must count."""
 
 import time
 from collections.abc import Collection
@@ -10,8 +10,8 @@ from recsql.resources import sql
 from recsql.store.base import keys, quick
 from recsql.store.base.schema import item_keys, item_tags, items, totals
 
-# On two shops' data, neighbors by co-ratings overtook those by description at 12 raters, which is
-# about where a fade from 0 to 20 gives each an equal share.
+# On two shops' data, neighbors found by co-ratings became better than those found by description
+# at 12 raters. A blend that shifts from one to the other over 20 raters is about even there.
 ESTABLISHED_RATERS = 20
 NEW_SECONDS = 30 * 86_400
 

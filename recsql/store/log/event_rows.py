@@ -42,9 +42,9 @@ _WITH_ROWIDS = "rowid IN (SELECT value FROM json_each(:rowids))"
 class EventRows:
     _connection: Connection
 
-    def like(self, imported: EventArrays, source: str | None) -> EventArrays:
-        """The stored events that could be any of these, and all that a named source has brought."""
-        if len(imported) > self._last_rowid() / 4:  # then most are, and the filter costs more
+    def possible_matches(self, imported: EventArrays, source: str | None) -> EventArrays:
+        """The stored events that could match an imported one, and all that came from `source`."""
+        if len(imported) > self._last_rowid() / 4:  # then loading all is quicker than filtering
             return self._load(imported.vocabularies, "true")
         times = imported["acted_at"]
         return self._load(
@@ -65,7 +65,7 @@ class EventRows:
     def after(self, rowid: int, vocabularies: Vocabularies) -> EventArrays:
         return self._load(vocabularies, "rowid > :last", last=int(rowid))
 
-    def holds(self, *loaded: EventArrays) -> bool:
+    def are_unchanged(self, *loaded: EventArrays) -> bool:
         """Whether these rows are still stored as they were loaded, whatever their sources."""
         return all(
             self._load(rows.vocabularies, _WITH_ROWIDS, rowids=_rowids(rows))
@@ -74,7 +74,7 @@ class EventRows:
             for rows in loaded
         )
 
-    def claim(self, rows: EventArrays) -> None:
+    def set_sources(self, rows: EventArrays) -> None:
         """Give stored rows the sources in their column `new_sources`."""
         if not len(rows):
             return
@@ -86,7 +86,10 @@ class EventRows:
             )
 
     def write(self, inserted: EventArrays, deleted: EventArrays) -> None:
-        """Without the triggers, so the caller sees to the totals. The items must have keys."""
+        """Goes around the triggers, so the caller must update the totals and the trend.
+
+        The items must have keys already.
+        """
         connection = self._connection
         is_large = len(inserted) > self._last_rowid() / 4
         with (
@@ -108,19 +111,20 @@ class EventRows:
 
     def mark_stale(self, *written: EventArrays) -> None:
         """Note that the user-item pairs of these events need new totals."""
-        pairs = np.unique(
+        codes = np.unique(
             np.concatenate([r["user_id"].astype(np.int64) << 32 | r["item_id"] for r in written])
         )
-        pairs, words = pairs[pairs >= 0], written[0].vocabularies  # a missing id makes it negative
+        codes = codes[codes >= 0]  # a missing id makes a code negative
+        vocabularies = written[0].vocabularies
         bulk.insert(
             self._connection,
             stale_totals,
-            user_id=words["user_id"].decode(pairs >> 32),
-            item_id=words["item_id"].decode(pairs & 0xFFFFFFFF),
+            user_id=vocabularies["user_id"].decode(codes >> 32),
+            item_id=vocabularies["item_id"].decode(codes & 0xFFFFFFFF),
         )
 
     def require_weights(self, read: LogRead) -> None:
-        """A kind with no weight stops an import, unless it has no item or recsql exported it."""
+        """Refuse events whose kind has no weight, unless they have no item or are our export."""
         weights = self._weights(read.kinds.texts)[read.kinds.codes]
         unfamiliar = np.unique(read.kinds.codes[np.isnan(weights) & (read.items.codes >= 0)])
         if len(unfamiliar) and not read.is_export:
@@ -144,7 +148,7 @@ class EventRows:
         return log.select(~is_seen & (log.items >= 0)), rows.select(is_seen | (worth < 0))
 
     def _weights(self, kinds: list[str]) -> Floats:
-        """By code: NaN for a kind that has none, and last that of an event with no kind."""
+        """Each kind's weight, or NaN. One more comes last, for code -1: an event with no kind."""
         known = EventKinds(self._connection).look_up(kinds)
         return np.array([*(known[name].weight for name in kinds), 1], float)
 
@@ -172,5 +176,5 @@ def _rowids(rows: EventArrays) -> str:
 
 
 def _texts(rows: EventArrays, column: str) -> Any:
-    # NaN is stored as NULL too, and binds far sooner than None.
+    # NaN is stored as NULL too, and binds far faster than None.
     return rows.vocabularies[column].decode(rows[column], null=np.nan)

@@ -18,7 +18,7 @@ BLOCK_EVENTS = 200_000  # fetched at once
 
 
 def load(connection: Connection, users: Numbering, items: Numbering) -> tuple[Log, Numbering]:
-    """The log, and the users with those added who have events but no rating."""
+    """The log, and `users` extended by those who have events but no rating."""
     user_numbers: dict[Any, int] = defaultdict(count(len(users)).__next__, users.of_id)
     basket_numbers: dict[Any, int] = defaultdict(count().__next__)
     user_numbers[None] = basket_numbers[None] = -1

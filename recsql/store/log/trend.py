@@ -1,6 +1,6 @@
-"""The counts behind `trends`, which triggers keep current, and how bulk writes go around those.
+"""Recounts recent activity after bulk writes. For single writes, `sql/triggers/trend/` does it.
 
-`core/trend.py` defines what they count. Days are numbered from 1970, in UTC.
+`core/trend.py` defines what is counted. Days are numbered from 1970, in UTC.
 """
 
 from __future__ import annotations
@@ -52,14 +52,14 @@ class ChangedDays:
 
 @contextmanager
 def suspended(connection: Connection) -> Iterator[ChangedDays]:
-    """Write events or ratings without the trend's triggers, and then recount the days named.
+    """Switch off the trend's triggers for a block, and then recount the days that it changed.
 
-    Name the days that rows leave as well as those that they arrive on. Changes to `event_kinds`
-    and to `state.totalled` need no naming. Blocks must not be nested.
+    The block adds those days to the `ChangedDays`: the old days of rows as well as the new ones.
+    Changes to `event_kinds` and `state.totalled` are followed anyway. Blocks must not be nested.
     """
     changed = ChangedDays(connection)
     was_totalled = _is_totalled(connection)
-    connection.execute(changing_events.delete())  # left by ignored writes, and about to go stale
+    connection.execute(changing_events.delete())  # rows that ignored writes left behind
     with definitions.suspended(connection, *definitions.triggers_starting("trend_")):
         yield changed
     totalled = _is_totalled(connection)
@@ -71,7 +71,7 @@ def suspended(connection: Connection) -> Iterator[ChangedDays]:
 
 @contextmanager
 def writing_ratings(connection: Connection, writes: int) -> Iterator[None]:
-    """For a block that writes so many ratings: the triggers count a few, and a recount many."""
+    """For a block that writes so many ratings. Few go through the triggers; many are recounted."""
     stored = connection.execute(select(totals.c.ratings)).scalar_one()
     if writes * _TRIGGER_COST < stored:
         yield
@@ -133,7 +133,7 @@ def _days_of(times: Floats) -> tuple[Mask, Offsets]:
 
 
 def _ranges(days: set[int], merged: bool) -> list[range]:
-    """Runs of consecutive days, or `merged` into one, since each range scans all star ratings."""
+    """Runs of consecutive days, or one `merged` run, since each run scans all star ratings."""
     if merged and days:
         return [range(min(days), max(days) + 1)]
     starts = sorted(day for day in days if day - 1 not in days)

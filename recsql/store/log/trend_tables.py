@@ -35,14 +35,14 @@ recent_items = Table(
 trend_state = Table(  # one row
     "trend_state",
     metadata,
-    Column("recent", Integer),  # of all items
-    Column("events", Integer),  # how many there are, with a time or not
+    Column("recent", Integer),  # the sum of `recent_items.recent`
+    Column("events", Integer),  # the number of events, with a time or not
     Column("last_event", Integer),  # the highest rowid that has been counted
     Column("horizon_day", Integer),  # the view `horizon`, as of the last write
     Column("days_changed", Integer),  # set during a write that may change `day_weights`
     Column("first_item_day", Integer),  # NULL while there is no activity
 )
-changing_events = Table(  # how the events that a statement is about to write were counted
+changing_events = Table(  # scratch: the counted version of each event that is being changed
     "changing_events",
     metadata,
     Column("event", Integer, primary_key=True),

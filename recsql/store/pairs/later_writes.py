@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from recsql.selfjoin.by_item import ItemJoin
 
 
-PRECISE_SHARE = 1e-4  # a sum that falls below this share of itself has lost too many digits
+PRECISE_SHARE = 1e-4  # a sum that falls below this share of its old value is imprecise
 
 _CHANGED_USERS = select(user_keys.c.user_key).where(user_keys.c.changed >= bindparam("since"))
 _USERS = select(user_keys.c.user_key)
@@ -37,7 +37,7 @@ class LaterWrites:
         self._now: dict[int, Triples] = {}
 
     def read(self, connection: Connection) -> None:
-        """Take in what has been written since the last call."""
+        """Load the ratings of the users who have changed since the last call."""
         changes = connection.execute(select(state.c.changes)).scalar_one()
         if changes == self._changes:
             return
@@ -60,7 +60,7 @@ class LaterWrites:
     def corrected(self, pairs: Pairs) -> Pairs:
         """The snapshot's pairs with their sums as they are now.
 
-        One that has lost its co-raters, or the digits of its sum, is left to the next choice.
+        A pair is dropped if it has no co-rater left, or if subtracting has made its sum imprecise.
         """
         if not self._now:
             return pairs

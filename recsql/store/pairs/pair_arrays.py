@@ -33,7 +33,7 @@ class PairArrays:
         return (self._connection.scalar(select(func.max(item_keys.c.item_key))) or 0) + 1
 
     def stored_pairs(self, first: int = 0, last: int = 2**31) -> Pairs:
-        """Those of the items in a range of keys."""
+        """The stored rows of the items in a range of keys."""
         rows = quick.run(self._connection, sql("pairs/stored_pairs"), first=first, last=last)
         return Pairs(*bulk.columns_of(rows, "qid"))
 
@@ -45,7 +45,7 @@ class PairArrays:
         return found._replace(keys=numbers).take(np.argsort(numbers))
 
     def cut(self, ratings: Triples) -> Cut:
-        """The rule that chooses the strongest pairs of these ratings, which are under keys."""
+        """The rule for choosing the strongest pairs of these ratings, whose items are keys."""
         items, lifts = Numbering.of(self._connection, item_keys), None
         numbers = items.of_keys(np.arange(self.item_key_end()))
         neighbors, totalled = self._connection.execute(_CUTTING).one()
@@ -56,7 +56,7 @@ class PairArrays:
         return Cut.of(ratings, neighbors, numbers, lifts)
 
     def with_progress(self, blocks: Iterator[Pairs], progress: Progress) -> Iterator[Pairs]:
-        """The blocks that hold any pair."""
+        """The blocks that are not empty. Progress is reported after each."""
         last = self.item_key_end() - 1
         for block in blocks:
             if len(block.keys):

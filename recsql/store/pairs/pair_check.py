@@ -59,7 +59,7 @@ def _check_cut(connection: Connection, progress: Progress) -> tuple[int, int]:
 
 
 def _sums_agree(connection: Connection, true: Pairs, first: int, last: int) -> bool:
-    """A quicker test than fetching the pairs. Sums too large to be exact prove nothing."""
+    """Compare checksums, which beats fetching the rows. False if too large to be exact."""
     starts = np.flatnonzero(np.diff(true.items, prepend=-1))
     weights = true.others % MODULUS + 1
     terms = np.ones(len(weights)), weights * true.co_raters, weights * true.sum_sq_diff

@@ -16,7 +16,7 @@ ALL_CHANGES = state.c.changes + state.c.log_changes
 
 
 class PairState(NamedTuple):
-    """The columns of `state` that concern the stored pairs."""
+    """The columns of `state` that concern the stored item pairs."""
 
     max_pairs: int
     neighbors: int
@@ -39,7 +39,7 @@ def read(connection: Connection) -> PairState:
 
 
 def start_cutting(connection: Connection) -> None:
-    """From now on the table of pairs need not be whole. It loses no row until the next choice."""
+    """Mark a whole table as cut. Its rows stay until the strongest pairs are next chosen."""
     whole = state.update().filter_by(pairs_stored=True, pairs_cut=False)
     if connection.execute(whole.values(pairs_cut=True, pairs_chosen=None)).rowcount:
         definitions.create(connection)

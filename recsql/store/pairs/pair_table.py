@@ -1,7 +1,7 @@
 """Builds the stored pairs from the ratings.
 
 The table is *whole* if it holds every row of `item_pairs`, and *cut* if it holds only each item's
-strongest. A cut table stores the choice of each side apart, so it is not symmetric.
+strongest. A cut table is not symmetric: it may hold (A, B) without (B, A).
 """
 
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ class PairTable:
     _connection: Connection
 
     def set_limit(self, max_pairs: int | None = None, neighbors: int | None = None) -> None:
-        """New limits on the stored pairs hold from now on."""
+        """Store new limits. They take effect when the pairs are next chosen or rebuilt."""
         for name, value, least in ("max_pairs", max_pairs, 0), ("neighbors", neighbors, 1):
             if value is None:
                 continue
@@ -65,7 +65,7 @@ class PairTable:
     def joining(
         self, size: Size, engine: Engine = BY_SIZE, ratings: Triples | None = None
     ) -> Iterator[Join]:
-        """Delete the pairs, and start on new ones: of the stored ratings, unless given others."""
+        """Delete the stored pairs and start the self-join, of `ratings` or else the stored ones."""
         connection = self._connection
         with without_wiping(connection):
             connection.execute(pairs.delete())
@@ -115,14 +115,14 @@ class PairTable:
         return pair_check.fault(self._connection, progress)
 
     def most_rows(self) -> int:
-        """A bound on the number of stored rows."""
+        """An upper bound on the number of stored rows."""
         found = pair_state.read(self._connection)
         return derived.size(self._connection).most_rows(
             found.neighbors if found.pairs_cut else None
         )
 
     def notes(self) -> list[str]:
-        """What is kept and how to keep more, unless all pairs are."""
+        """If some pairs are not stored, a note that says which are, and how to store more."""
         found = pair_state.read(self._connection)
         if not found.max_pairs:
             return [f"No item pairs are stored ({option('max_pairs', 0)})."]

@@ -1,1 +1,1 @@
-"""The ratings, their mirror under integer keys, and their packed copies."""
+"""The ratings, their copy under integer keys, and each user's ratings packed in one BLOB."""

@@ -1,4 +1,4 @@
-"""The mirror and the counts that triggers derive from `ratings`, for writes that go around them."""
+"""Recomputes the counts and sums that triggers derive from `ratings`, after bulk writes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +29,7 @@ def size(connection: Connection) -> Size:
 
 @contextmanager
 def without_triggers(connection: Connection, writes: int) -> Iterator[None]:
-    """The block writes `ratings` and their mirror. This then does the triggers' counting."""
+    """The block must write both `ratings` and `keyed_ratings`. All counts are then recomputed."""
     with (
         definitions.suspended(
             connection, *definitions.triggers_starting("rating_"), *_COUNTING_TRIGGERS
@@ -42,15 +42,15 @@ def without_triggers(connection: Connection, writes: int) -> Iterator[None]:
 
 
 def recount(connection: Connection) -> None:
-    """Set the counts and sums of every user and item, and of the whole file, from the mirror."""
-    run, mirror = connection.execute, keyed_ratings.c
-    of_item = select(func.count(), func.total(mirror.rating)).where(
-        mirror.item_key == item_keys.c.item_key
+    """Recompute the counts and sums of every user, every item and the whole file."""
+    run, keyed = connection.execute, keyed_ratings.c
+    of_item = select(func.count(), func.total(keyed.rating)).where(
+        keyed.item_key == item_keys.c.item_key
     )
     sums = tuple_(item_keys.c.rating_count, item_keys.c.rating_sum)
     run(item_keys.update().values({sums: of_item.scalar_subquery()}))
-    count = select(func.count()).where(mirror.user_key == user_keys.c.user_key).scalar_subquery()
-    # Setting a user's count sets triggers to work, so it is set only where it has changed.
+    count = select(func.count()).where(keyed.user_key == user_keys.c.user_key).scalar_subquery()
+    # Setting a count fires `user_after_recount`, so it is set only where it has changed.
     run(user_keys.update().where(user_keys.c.rating_count != count).values(rating_count=count))
     run(user_keys.delete().where(user_keys.c.rating_count == 0))
     run(totals.delete())
@@ -64,7 +64,7 @@ def count_magnitudes(connection: Connection) -> None:
 
 
 def count_miscopied(connection: Connection) -> int:
-    """How many ratings were written while the triggers were away."""
+    """How many ratings differ from their copy in `keyed_ratings`, as after a dropped trigger."""
     return int(connection.exec_driver_sql(sql("ratings/count_miscopied")).scalar_one())
 
 

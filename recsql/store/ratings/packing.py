@@ -1,7 +1,8 @@
-"""Copies of many rows as one BLOB, which reads into arrays twenty times as fast as they do.
+"""A *pack* is a cache of many rows in one BLOB, which loads into arrays twenty times as fast.
 
-A user's ratings are one pack. Triggers delete it when they change, and the rows are then read until
-an import, a rebuild or a training packs them again. A model's item weights never change.
+Each user's ratings are one pack. Triggers delete it when they change, and the rows are read instead
+until an import, a rebuild or a training packs them again. Each item's weights in a model are also
+one pack, which never changes.
 """
 
 from collections.abc import Iterable, Sequence
@@ -29,17 +30,17 @@ _OF_EVERYONE = select(packed_ratings)
 _OF_MODEL = select(packed_weights.c.rated_key, packed_weights.c.pack).filter_by(
     model_key=bindparam("key")
 )
-_MISSING = select(user_keys.c.user_key).where(
+_USERS_WITHOUT_PACK = select(user_keys.c.user_key).where(
     user_keys.c.user_key.not_in(select(packed_ratings.c.user_key))
 )
 
 
-def _unpacked(users: Select[Any]) -> Select[Any]:
+def _rows_of(users: Select[Any]) -> Select[Any]:
     rows = select(keyed_ratings).where(keyed_ratings.c.user_key.in_(users))
     return rows.order_by(keyed_ratings.c.user_key)
 
 
-_UNPACKED = _unpacked(_MISSING)
+_ROWS_WITHOUT_PACK = _rows_of(_USERS_WITHOUT_PACK)
 
 
 def ratings_of(connection: Connection, user_key: int) -> Columns:
@@ -58,22 +59,22 @@ def as_columns(rows: Iterable[Rated]) -> Columns:
 
 
 def all_ratings(connection: Connection) -> Columns:
-    """Packed or not, each user's together: user keys, item keys, ratings and times."""
+    """The user keys, item keys, values and times of all ratings, grouped by user."""
     packs = quick.run(connection, _OF_EVERYONE).fetchall()
-    full = _opened(((key, pack) for key, pack in packs if not len(pack) % 2), RATED)
-    short = _opened(((key, memoryview(pack)[:-1]) for key, pack in packs if len(pack) % 2), _SHORT)
+    full = _unpack(((key, pack) for key, pack in packs if not len(pack) % 2), RATED)
+    short = _unpack(((key, memoryview(pack)[:-1]) for key, pack in packs if len(pack) % 2), _SHORT)
     del packs
-    return [*map(np.concatenate, zip(full, short, _unpacked_ratings(connection), strict=True))]
+    return [*map(np.concatenate, zip(full, short, _ratings_without_pack(connection), strict=True))]
 
 
 def pack_ratings(connection: Connection, ratings: Columns | None = None) -> None:
-    """Those of each user who has no pack. A caller may have them at hand, each user's together."""
-    _pack_ratings(connection, ratings or _unpacked_ratings(connection))
+    """Pack the ratings of each user who has no pack. If they are given, group them by user."""
+    _pack_ratings(connection, ratings or _ratings_without_pack(connection))
 
 
 def pack_users(connection: Connection, users: Select[Any]) -> None:
-    """Those of the users with these keys who have no pack."""
-    query = _unpacked(_MISSING.where(user_keys.c.user_key.in_(users)))
+    """The same, but only among the users whose keys this query selects."""
+    query = _rows_of(_USERS_WITHOUT_PACK.where(user_keys.c.user_key.in_(users)))
     with connection.execute(query) as result:
         columns = bulk.columns_of(iter(result.cursor.fetchone, None), "iidd")
     _pack_ratings(connection, columns)
@@ -81,7 +82,7 @@ def pack_users(connection: Connection, users: Select[Any]) -> None:
 
 def weights_of(connection: Connection, model_key: int) -> Columns | None:
     """The keys of the rated and the scored items, and the weights."""
-    columns = _opened(quick.run(connection, _OF_MODEL, key=model_key), WEIGHT)
+    columns = _unpack(quick.run(connection, _OF_MODEL, key=model_key), WEIGHT)
     return columns if len(columns[0]) else None
 
 
@@ -93,8 +94,8 @@ def _columns(rated: NDArray[Any]) -> Columns:
     return rated["item_key"], rated["rating"], rated["rated_at"]
 
 
-def _unpacked_ratings(connection: Connection) -> Columns:
-    return bulk.columns_of(quick.run(connection, _UNPACKED), "iidd")
+def _ratings_without_pack(connection: Connection) -> Columns:
+    return bulk.columns_of(quick.run(connection, _ROWS_WITHOUT_PACK), "iidd")
 
 
 def _pack_ratings(connection: Connection, ratings: Columns) -> None:
@@ -104,7 +105,7 @@ def _pack_ratings(connection: Connection, ratings: Columns) -> None:
 
 
 def _pack(connection: Connection, into: Table, row: np.dtype, columns: Columns, *key: int) -> None:
-    """A pack for each run of the first column."""
+    """Store one pack for each run of equal values in the first column."""
     owners, *values = columns
     data = np.rec.fromarrays(values, row).view(np.uint8).data
     edges = np.flatnonzero(np.diff(owners, prepend=-1, append=-1))
@@ -117,7 +118,7 @@ def _pack(connection: Connection, into: Table, row: np.dtype, columns: Columns, 
     )
 
 
-def _opened(rows: Iterable[tuple[int, bytes | memoryview]], row: np.dtype) -> Columns:
+def _unpack(rows: Iterable[tuple[int, bytes | memoryview]], row: np.dtype) -> Columns:
     found = [*rows]
     owners, sizes = [owner for owner, _ in found], [len(pack) // row.itemsize for _, pack in found]
     values = np.frombuffer(b"".join([pack for _, pack in found]), row)

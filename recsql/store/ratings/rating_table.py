@@ -59,7 +59,10 @@ class RatingTable:
         return quick.run(self._connection, _PROFILE, key=user_key).fetchall()
 
     def with_cart(self, rated: Sequence[Rated], cart: Sequence[int]) -> list[Rated]:
-        """The ratings, with a cart's items as the latest: top-rated, or counted once more."""
+        """The ratings, plus a cart's items as the latest ones.
+
+        Each gets the highest rating or, if ratings are totals of events, one more than it had.
+        """
         top, totalled = self._connection.execute(_TOP_RATING).one()
         by_item = {key: (rating, at) for key, rating, at in rated}
         now = max([time.time(), *(at for _, at in by_item.values() if at is not None)])
@@ -75,18 +78,18 @@ class RatingTable:
         return map(Rating._make, quick.run(self._connection, _IN_ORDER))
 
     def rate(self, rated: Rating) -> Rating:
-        """With no time, it is made now."""
+        """Store one rating. One with no time gets the current time."""
         self._require_on_scale(rated.rating)
         if rated.rated_at is None:
             rated = rated._replace(rated_at=int(time.time()))
-        # With a key first, the triggers do not take an id like 7.0 for a driver's slip.
+        # `check_values` refuses an id like 7.0, as bound by mistake, unless it already has a key.
         self._connection.execute(_KEY_USER, {"user_id": rated.user_id})
         self._connection.execute(_KEY_ITEM, {"item_id": rated.item_id})
         self._connection.execute(_RATE, rated._asdict())
         return rated
 
     def _require_on_scale(self, rating: float) -> None:
-        """One slip of 50 for 5.0 would skew the similarities of all that its user has rated."""
+        """A typo of 50 for 5.0 would skew the similarities of every item that its user rated."""
         known = self._connection.execute(_SCALE).one()
         if known.totalled or known.ratings < SCALE_RATINGS or known.lowest == known.highest:
             return

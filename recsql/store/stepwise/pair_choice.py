@@ -29,16 +29,17 @@ from recsql.store.pairs.pair_table import ROW_BYTES
 from recsql.store.stepwise.pause import let_others_write
 
 STEP_ROWS = 60_000  # added or deleted in one transaction
-ROWS_AN_ITEM = 20  # an item's page costs as much to write as so many rows
+ROWS_AN_ITEM = 20  # touching an item's page costs as much as writing so many rows
 PATIENCE = 600  # seconds that a step waits for another writer
+
 _ADD = "INSERT OR IGNORE INTO pairs VALUES (?1 >> 32, ?1 & 0xFFFFFFFF, ?2, ?3)"
 _DELETE = "DELETE FROM pairs WHERE item_key = ?1 >> 32 AND other_key = ?1 & 0xFFFFFFFF"
 
 
 def choose_pairs(database: Database, progress: Progress) -> bool:
-    """Make the stored pairs those that the limits and the ratings call for now.
+    """Bring the choice of stored item pairs up to date with the limits and the ratings.
 
-    Returns False if they were so already. If this is interrupted, every stored row is still exact.
+    Returns False if it was up to date. If this is interrupted, every stored row is still exact.
     """
     with database.reading() as store:
         found = pair_state.read(store.connection)
@@ -56,7 +57,7 @@ def choose_pairs(database: Database, progress: Progress) -> bool:
 
 
 def _choose_strongest(database: Database, progress: Progress) -> None:
-    # A rebuild, a restore or a later choice replaces the token, and this one then gives way.
+    # A rebuild, a restore or a later choice replaces the token, and this one then stops.
     token = secrets.randbits(63)
     with database.writing(patience=PATIENCE) as store:
         pair_state.start_cutting(store.connection)
@@ -100,7 +101,7 @@ class _Choice:
         self._later.read(connection)
 
     def apply(self, connection: Connection, items: slice) -> None:
-        """Within the transaction of the last `catch_up`."""
+        """Write the differences of a range of items. Call `catch_up` first, in this transaction."""
         bounds, run = [items.start << 32, items.stop << 32], quick.driver(connection).executemany
         dropped = self._dropped[slice(*self._dropped.searchsorted(bounds))]
         added = self._added.take(np.arange(*self._added.keys.searchsorted(bounds)))

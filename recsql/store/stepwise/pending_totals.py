@@ -11,7 +11,7 @@ from recsql.messages.progress import Progress
 from recsql.store.file.database import Database
 from recsql.store.stepwise.pause import let_others_write
 
-FIRST_STEP = 200  # user-item pairs
+FIRST_STEP = 200  # totals in the first transaction; later ones are sized to take STEP_SECONDS
 STEP_SECONDS = 0.3
 
 

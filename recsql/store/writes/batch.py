@@ -18,20 +18,20 @@ from recsql.store.base.schema import ROWID, events, packed_ratings, state, total
 from recsql.store.pairs import pair_state
 from recsql.store.ratings import derived
 
-# Costs in microseconds, measured on two cores. Only their ratios matter.
-TRIGGERED_RATING = 60
-RECOUNTED_RATING = 1
-CHANGED_TERM = 4
-REMOVED_TERM = 0.6
-REBUILT_JOINED_ROW = 0.01
-REBUILT_PAIR = 0.3
-CUT_TERM = 2
-LINK = 8
-CUT_START = 400_000  # loading Numba
-CUT_JOINED_ROW = 0.001
-CUT_ROW = 0.6
-LOADED_EVENT = 1
-NOT_WORTH_WEIGHING = 200_000  # measuring the whole file could cost more
+# What each thing costs, in microseconds on two cores. Only their ratios matter.
+TRIGGERED_RATING = 60  # a rating written through the triggers
+RECOUNTED_RATING = 1  # a stored rating, when all the counts are recomputed
+CHANGED_TERM = 4  # one user's contribution to one item pair, changed in a whole table
+REMOVED_TERM = 0.6  # the same, when the user is erased
+CUT_TERM = 2  # the same, changed in a cut table
+NEW_PAIR = 8  # an item pair added to a cut table
+REBUILT_JOINED_ROW = 0.01  # to rebuild a whole table: a row of the self-join
+REBUILT_PAIR = 0.3  # and an item pair stored
+CUT_START = 400_000  # to rebuild a cut table: loading Numba
+CUT_JOINED_ROW = 0.001  # a row of the self-join
+CUT_ROW = 0.6  # a row stored
+LOADED_EVENT = 1  # and an event read, for the trend
+CHEAP_ENOUGH = 200_000  # below this, estimating the alternative could cost more than it saves
 
 incoming = table(
     "incoming", *map(column, ("user_key", "item_key", "rating", "rated_at", "outcome"))
@@ -45,7 +45,12 @@ _LEAVING = table("leaving", column("item_key"), column("rating"))
 
 @dataclass
 class Batch:
-    """Ratings in the temporary table `incoming`, each with its outcome."""
+    """Ratings to write, in the temporary table `incoming`. Fill that, then call `write` once.
+
+    Each row has an outcome, which says what it does to the stored rating: "added", "changed",
+    "removed", "retimed" (only its time differs), "unchanged", or "older" (the stored one is later,
+    and stays).
+    """
 
     _connection: Connection
 
@@ -53,21 +58,21 @@ class Batch:
         self._run("create_incoming")
 
     def compare(self, replace: bool) -> None:
-        """Compare the incoming ratings with those stored. With `replace`, all others are to go."""
+        """Set each row's outcome. With `replace`, stored ratings that have no row are removed."""
         self._run("compare_incoming", replace=replace)
         if replace:
             self._run("add_outgoing")
 
     def add_new_totals(self) -> None:
-        """Take in the totals of the stale pairs."""
+        """Add a row for each stale total."""
         for step in ("add_user_keys", "add_new_totals", "delete_unused_user_keys"):
             self._run(step)
 
     def write(self, progress: Progress, new_limit: bool = False) -> Counter[str]:
-        """Write the ratings, leave the stored pairs exact, and count each outcome.
+        """Write the ratings and update the stored item pairs. Returns the count of each outcome.
 
-        Which pairs are the strongest is left to `choose_pairs`. A `new_limit` may have turned the
-        storing of pairs on or off.
+        Every stored pair is exact afterwards, but choosing the strongest is left to `choose_pairs`.
+        `new_limit` says that `max_pairs` was just set, which may turn their storing on or off.
         """
         connection = self._connection
         by_outcome = select(incoming.c.outcome, func.count()).group_by(incoming.c.outcome)
@@ -75,7 +80,7 @@ class Batch:
         writes = outcomes["added"] + outcomes["changed"] + outcomes["removed"]
         found = pair_state.read(connection)
         switched = new_limit and bool(found.max_pairs) != bool(found.pairs_stored)
-        in_place = found.pairs_stored and not switched and self._plan_in_place()
+        in_place = found.pairs_stored and not switched and self._should_change_in_place()
         with (
             definitions.suspended(connection, *pair_state.PAIR_TRIGGERS, "fold_in_user"),
             self._changing_pairs() if in_place else nullcontext(),
@@ -101,13 +106,16 @@ class Batch:
         run(packed_ratings.delete().where(packed_ratings.c.user_key.in_(_CHANGED_USERS)))
         derived.fold_in(self._connection, is_changed)
 
-    def _plan_in_place(self) -> bool:
-        """Whether changing the pairs beats rebuilding them. A table that would overflow is cut."""
+    def _should_change_in_place(self) -> bool:
+        """Whether changing the stored item pairs is quicker than rebuilding them.
+
+        If a whole table would outgrow `max_pairs`, this also marks it as cut.
+        """
         connection = self._connection
         found = pair_state.read(connection)
         cost, stored = self._cost(found), connection.execute(select(totals.c.ratings)).scalar_one()
-        # Rebuilding reads every rating. Below that cost, measuring the file is not worth it.
-        if cost <= NOT_WORTH_WEIGHING + RECOUNTED_RATING * stored * found.pairs_cut:
+        # Rebuilding a cut table reads every rating, so anything cheaper needs no estimate.
+        if cost <= CHEAP_ENOUGH + RECOUNTED_RATING * stored * found.pairs_cut:
             return True
         size = Size(*map(add, derived.size(connection), self._run("growth").one()))
         if size.fits(found.max_pairs):
@@ -123,8 +131,8 @@ class Batch:
     def _cost(self, found: pair_state.PairState) -> float:
         if not found.pairs_cut:
             return CHANGED_TERM * self._terms(found)
-        links: float = self._run("count_new_pairs", neighbors=found.neighbors).scalar_one()
-        return CUT_TERM * self._terms(found) + LINK * links
+        new_pairs: float = self._run("count_new_pairs", neighbors=found.neighbors).scalar_one()
+        return CUT_TERM * self._terms(found) + NEW_PAIR * new_pairs
 
     def _terms(self, found: pair_state.PairState) -> float:
         most_rows = found.neighbors if found.pairs_cut else 2**31
@@ -148,18 +156,21 @@ class Batch:
 
     def _write_ratings(self, outcomes: Counter[str], writes: int) -> None:
         # Additions go first: a user who had no rating for a moment would lose their factors.
-        steps, mirroring = ["write_incoming"], ["copy_incoming"]
+        steps, copying = ["write_incoming"], ["copy_incoming"]
         if outcomes["removed"]:
             steps.append("delete_outgoing")
-            mirroring.append("delete_outgoing_copies")
+            copying.append("delete_outgoing_copies")
         stored = self._connection.execute(select(totals.c.ratings)).scalar_one()
-        adjusts = self._connection.scalar(select(state.c.totalled > state.c.totalling))
-        if adjusts or TRIGGERED_RATING * writes <= RECOUNTED_RATING * stored + NOT_WORTH_WEIGHING:
+        records_adjustments = self._connection.scalar(select(state.c.totalled > state.c.totalling))
+        if (
+            records_adjustments
+            or TRIGGERED_RATING * writes <= RECOUNTED_RATING * stored + CHEAP_ENOUGH
+        ):
             for step in steps:
                 self._run(step)
         else:
             with derived.without_triggers(self._connection, writes):
-                for step in steps + mirroring:
+                for step in steps + copying:
                     self._run(step)
         if outcomes["retimed"]:
             self._run("retime_incoming")
@@ -173,7 +184,7 @@ class Batch:
 
 
 class Removal(Batch):
-    """All of one user's ratings, to be removed. Their terms need no sorting or summing."""
+    """Removes all of one user's ratings. No item pair changes twice, so nothing is sorted."""
 
     def __init__(self, connection: Connection, user_key: int) -> None:
         super().__init__(connection)

@@ -1,4 +1,4 @@
-"""Deletes a user, an item, one user's dealings with one item, or the old part of the log."""
+"""Deletes a user, an item, one user's history with one item, or the old part of the log."""
 
 import math
 import time
@@ -25,7 +25,7 @@ DAY = 86_400
 @dataclass(frozen=True)
 class Erased:
     ratings: int
-    user_ids: list[str]  # of which no byte may stay in the file
+    user_ids: list[str]  # the ids that must not remain anywhere in the file's bytes
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Eraser:
         """Remove what is stored about a user, an item, or with both ids that user-item pair."""
         connection = self._connection
         given = {USERS: user_id, ITEMS: item_id}
-        names = {side: self._names(side, id_) for side, id_ in given.items() if id_ is not None}
+        names = {side: self._all_ids(side, id_) for side, id_ in given.items() if id_ is not None}
         ids = {side.id: found[0] for side, found in names.items()}
         keys = {side.key: side.key_of(connection, ids[side.id]) for side in names}
         until = math.inf if block else self._latest_time(ids, keys)
@@ -80,14 +80,16 @@ class Eraser:
         Erasures(self._connection).remember_prune(before)
         return count
 
-    def _names(self, side: Side, id_: str) -> list[str]:
-        """The id that is meant, and then all that were merged into it."""
+    def _all_ids(self, side: Side, id_: str) -> list[str]:
+        """The current id, and then all that were merged into it."""
         merges = Merges(self._connection)
-        meant = merges.meaning(side.merged, id_)
+        meant = merges.current_id(side.merged, id_)
         return [meant, *merges.old_ids(side.merged, meant)]
 
     def _latest_time(self, ids: dict[str, str], keys: dict[str, int | None]) -> float:
-        """The end of the last whole second, or the time of a stored row that is later.
+        """The time up to which an erasure covers rows: now, or that of a later stored row.
+
+        Now is the end of the last whole second, so that a write straight after it is accepted.
 
         Exports give local times with no zone, so their rows can be hours ahead of this clock.
         """
@@ -120,7 +122,10 @@ class Eraser:
         return batch.write(progress)["removed"]
 
     def _delete_own_rows(self, side: Side, id_: str) -> int:
-        """Models keep what they learned under an item's key, but no list can name it any more."""
+        """Delete the id's key, and whatever else is stored under it besides ratings and events.
+
+        Models keep what they learned under an item's key, but no list can name it any more.
+        """
         tables = (*side.own_tables, side.keys)
         rows = sum(self._delete(table, {side.id: id_}) for table in tables)
         if side is ITEMS:

@@ -32,7 +32,11 @@ RatingsOf = dict[int, tuple[float, float | None]]
 
 @dataclass
 class Merger:
-    """Models know users and items by key, so the new id takes over the key that they know best."""
+    """Models know users and items by key, so the merged id keeps the key that they know better.
+
+    The history of the other id (`absorbed`) moves to the id with that key (`kept`). If that is the
+    old id, it is then renamed.
+    """
 
     _connection: Connection
     _side: Side
@@ -40,15 +44,17 @@ class Merger:
     def merge(self, old: str, new: str, progress: Progress) -> Moved:
         """Merging the same two again does nothing, so that a request can be retried."""
         side, merges = self._side, Merges(self._connection)
-        new = merges.meaning(side.merged, new)
-        if merges.meaning(side.merged, old) == new:
+        new = merges.current_id(side.merged, new)
+        if merges.current_id(side.merged, old) == new:
             return Moved(0, 0)
         self._require_mergeable(old, new)
         own_events = select(func.count()).select_from(events).filter_by(**{side.id: old})
         old_ratings, new_ratings = self._ratings(old), self._ratings(new)
         moved = Moved(len(old_ratings), self._connection.execute(own_events).scalar_one())
 
-        kept, absorbed = (old, new) if self._weight(old) > self._weight(new) else (new, old)
+        kept, absorbed = (
+            (old, new) if self._how_well_known(old) > self._how_well_known(new) else (new, old)
+        )
         totals, absorbed_key = EventTotals(self._connection), self._key(absorbed)
         with totals.deferred():
             self._move_events(absorbed, kept)
@@ -66,7 +72,7 @@ class Merger:
     def _require_mergeable(self, old: str, new: str) -> None:
         side, erasures = self._side, Erasures(self._connection)
         # Two people may sign in from one guest's browser, and must not become one.
-        if (meant := Merges(self._connection).meaning(side.merged, old)) != old:
+        if (meant := Merges(self._connection).current_id(side.merged, old)) != old:
             raise InputError(
                 f"{side.noun.title()} {old} has been merged into {meant}. Nothing was changed. "
                 f"If {meant} is also {new}, merge those two."
@@ -83,7 +89,7 @@ class Merger:
     def _key(self, id_: str) -> int | None:
         return self._side.key_of(self._connection, id_)
 
-    def _weight(self, id_: str) -> tuple[int, int]:
+    def _how_well_known(self, id_: str) -> tuple[int, int]:
         """How many models know an id, and how many ratings it has."""
         side, key = self._side, self._key(id_)
         if key is None:
@@ -105,7 +111,7 @@ class Merger:
         return {key: (rating, time) for key, rating, time in rows}
 
     def _move_events(self, source: str, target: str) -> None:
-        """With them go the direct writes to their totals, and any totals that are pending."""
+        """Also moves the source's adjustments, and marks its postponed totals as stale."""
         run, column = self._connection.execute, self._side.id
         for table in (adjustments, schema.pending_totals):
             for id_ in (source, target):
@@ -123,7 +129,7 @@ class Merger:
             self._relabel(events, column, source, target)
 
     def _selected_as(self, table: Table, like: Table, source: str, target: str) -> Select[Any]:
-        """The source's rows of a table, with the columns of another, under the target's id."""
+        """Selects the source's rows of `table`, with the columns of `like` and the target's id."""
         column, names = self._side.id, like.c.keys()
         columns = (literal(target) if name == column else table.c[name] for name in names)
         return select(*columns).where(table.c[column] == source)
@@ -180,13 +186,13 @@ class Merger:
             self._connection.execute(table.delete().filter_by(**{column: old}))
 
     def _relabel(self, table: Table, column: str, source: object, target: object) -> None:
-        """Where that would repeat a row of the target's, the source's row is left as it is."""
+        """Change `source` to `target` in a column, except in rows that would become duplicates."""
         change = table.update().prefix_with("OR IGNORE").filter_by(**{column: source})
         self._connection.execute(change.values({column: target}))
 
 
 def _later_of_each(old: RatingsOf, new: RatingsOf) -> RatingsOf:
-    """Where both have a rating the later one wins, and without both times the new id's."""
+    """Where both have a rating, the later one wins. If either has no time, the new id's wins."""
 
     def old_is_later(key: int) -> bool:
         old_time, new_time = old[key][1], new[key][1]

@@ -34,7 +34,8 @@ BEGIN
     UPDATE state SET totalled = 1
     WHERE NOT totalled AND NEW.item_id IS NOT NULL AND (SELECT ratings = 0 FROM totals);
 
-    INSERT INTO call_assign_item_key SELECT item_id FROM events WHERE rowid = NEW.event AND item_id IS NOT NULL;
+    INSERT INTO call_assign_item_key
+    SELECT item_id FROM events WHERE rowid = NEW.event AND item_id IS NOT NULL;
     INSERT INTO stale_totals SELECT user_id, item_id FROM events WHERE rowid = NEW.event;
     INSERT INTO call_update_totals VALUES (NULL);
 END;

@@ -1,7 +1,9 @@
 -- RAISE(IGNORE) drops this one row, and the client's statement goes on with the next.
 CREATE TRIGGER event_before_insert BEFORE INSERT ON events
 BEGIN
-    INSERT INTO call_compute_fingerprints SELECT NEW.user_id, NEW.item_id WHERE EXISTS (SELECT 1 FROM blocked);
+    -- Ignore the row if it has a blocked id.
+    INSERT INTO call_compute_fingerprints
+    SELECT NEW.user_id, NEW.item_id WHERE EXISTS (SELECT 1 FROM blocked);
     SELECT RAISE(IGNORE) FROM fingerprints CROSS JOIN blocked USING (fingerprint);
 
     -- An event whose id is already stored replaces that one, and inherits its sources.

@@ -36,10 +36,12 @@ BEGIN
             SELECT CAST(min(10 + 4.0 * neighbors * neighbors / max(rating_count, 1), 1e9) AS INTEGER)
             FROM state CROSS JOIN user_keys ON user_keys.user_key = NEW.user_key
         )
-    ) AS link
+    ) AS candidate
     WHERE (NOT item_is_full AND NOT EXISTS (
-        SELECT 1 FROM pairs WHERE pairs.item_key = NEW.item_key AND pairs.other_key = link.other_key
+        SELECT 1 FROM pairs
+        WHERE pairs.item_key = NEW.item_key AND pairs.other_key = candidate.other_key
     )) OR (NOT other_is_full AND NOT EXISTS (
-        SELECT 1 FROM pairs WHERE pairs.item_key = link.other_key AND pairs.other_key = NEW.item_key
+        SELECT 1 FROM pairs
+        WHERE pairs.item_key = candidate.other_key AND pairs.other_key = NEW.item_key
     ));
 END;

@@ -3,7 +3,9 @@ CREATE TRIGGER rating_before_insert BEFORE INSERT ON ratings
 BEGIN
     INSERT INTO call_check_values VALUES (NEW.user_id, NEW.item_id, NEW.rating);
 
-    INSERT INTO call_compute_fingerprints SELECT NEW.user_id, NEW.item_id WHERE EXISTS (SELECT 1 FROM blocked);
+    -- Ignore the row if it has a blocked id.
+    INSERT INTO call_compute_fingerprints
+    SELECT NEW.user_id, NEW.item_id WHERE EXISTS (SELECT 1 FROM blocked);
     SELECT RAISE(IGNORE) FROM fingerprints CROSS JOIN blocked USING (fingerprint);
 
     -- A rating under an id that was merged away is stored under the new id instead.

@@ -13,8 +13,10 @@ BEGIN
     ON CONFLICT (day) DO UPDATE SET actions = actions + NEW.sign;
 
     INSERT INTO call_count_person_on_day
-    SELECT NEW.sign, NEW.event, NEW.user_id, NEW.guest_basket, NEW.item_id, NEW.day WHERE NEW.positive;
+    SELECT NEW.sign, NEW.event, NEW.user_id, NEW.guest_basket, NEW.item_id, NEW.day
+    WHERE NEW.positive;
 
     INSERT INTO call_count_person_on_item
-    SELECT NEW.sign, NEW.event, NEW.user_id, NEW.guest_basket, NEW.item_id, NEW.day WHERE NEW.positive;
+    SELECT NEW.sign, NEW.event, NEW.user_id, NEW.guest_basket, NEW.item_id, NEW.day
+    WHERE NEW.positive;
 END;

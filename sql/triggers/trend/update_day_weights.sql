@@ -11,8 +11,8 @@ BEGIN
     INSERT INTO call_sum_recent
     SELECT NULL
     FROM (
-        SELECT count(*) AS days, total(kept.weight = due.weight) AS unchanged
-        FROM true_day_weights AS due LEFT JOIN day_weights AS kept USING (day)
+        SELECT count(*) AS days, total(stored.weight = wanted.weight) AS unchanged
+        FROM true_day_weights AS wanted LEFT JOIN day_weights AS stored USING (day)
     )
     WHERE unchanged <> max(days, (SELECT count(*) FROM day_weights));
 END;
