@@ -6,16 +6,18 @@ from datetime import UTC, date, datetime, time
 from inspect import signature
 from numbers import Integral
 from os import PathLike
-from typing import Any, Literal, SupportsInt, TypedDict, TypeVar
+from typing import Any, Literal, SupportsInt, TypeVar
 
 from recsql.core.limits import LARGEST_RATING
 from recsql.core.times import in_seconds
 from recsql.errors import InputError, NotFoundError
 from recsql.messages.remedies import option
+from recsql.pipeline import Options
+from recsql.pipeline.batch import LONGEST_LIST
 from recsql.readers import ReadOptions, Source, id_text
 from recsql.rows import Event, Rating
-from recsql.serving.request import LONGEST_LIST, Request
-from recsql.store import Filter, Item, ItemRow, Store, Subject
+from recsql.serving.request import Request
+from recsql.store import Item, ItemRow, Store, Subject
 
 Id = str | SupportsInt
 """A user's or an item's id; 7 means "7". An item may also be given by its title."""
@@ -24,20 +26,6 @@ Ids = Id | Iterable[Id]
 Time = str | float | date
 Fallback = Literal["popular", "trending"] | None
 Row = TypeVar("Row")
-
-
-class ListOptions(TypedDict, total=False):
-    """What any request for lists may say. `as_request` has the defaults."""
-
-    model: str | None
-    tags: str | Iterable[str]
-    exclude: Ids
-    only: Ids | None
-    fallback: Fallback
-    offset: int
-    max_per_tag: int | None
-    new: int
-    why: bool
 
 
 def as_id(value: object, noun: str) -> str:
@@ -206,21 +194,9 @@ def as_sources(sources: Iterable[Source]) -> list[Source]:
     return found
 
 
-def as_request(
-    store: Store,
-    subject: Subject | None,
-    n: int,
-    *,
-    model: str | None = None,
-    tags: str | Iterable[str] = (),
-    exclude: Ids = (),
-    only: Ids | None = None,
-    fallback: Fallback = None,
-    offset: int = 0,
-    max_per_tag: int | None = None,
-    new: int = 0,
-    why: bool = False,
-) -> Request:
+def check_list_options(
+    fallback: Fallback, max_per_tag: int | None, offset: int = 0, new: int = 0
+) -> None:
     if fallback not in (None, "popular", "trending"):
         raise InputError(f"There is no fallback {fallback!r}. Choose popular or trending.")
     for name, value, least in (
@@ -234,15 +210,31 @@ def as_request(
             raise InputError(
                 f"{option(name)} cannot be {value!r}. Give a whole number from {least}."
             )
+
+
+def as_request(
+    store: Store,
+    n: int,
+    cart: Sequence[str] | None = None,
+    *,
+    model: str | None = None,
+    tags: str | Iterable[str] = (),
+    exclude: Ids = (),
+    only: Ids | None = None,
+    fallback: Fallback = None,
+    offset: int = 0,
+    max_per_tag: int | None = None,
+    new: int = 0,
+    why: bool = False,
+) -> Request:
+    check_list_options(fallback, max_per_tag, offset, new)
     allowed = None if only is None else set(as_item_ids(store, only, "only"))
     if tags := _several(tags):
         tagged = store.catalogue.tagged(tags)
         allowed = tagged if allowed is None else allowed & tagged
-    wanted = Filter(allowed, set(as_item_ids(store, exclude, "exclude")) or ())
-    n = as_length(n)
-    return Request(
-        subject, n, model, wanted, fallback, int(offset), max_per_tag, min(int(new), n), why
-    )
+    excluded = {*as_item_ids(store, exclude, "exclude"), *(cart or ())}
+    options = Options(as_length(n), int(offset), allowed, excluded or (), max_per_tag)
+    return Request(options, model, fallback, min(int(new), options.n), why)
 
 
 def as_item_ids(store: Store, names: Ids, name_of_option: str) -> list[str]:

@@ -8,8 +8,8 @@ from recsql import readers
 from recsql.messages.progress import silent
 from recsql.readers import Source
 from recsql.rows import Recommendation
-from recsql.serving.lists import lists
-from recsql.serving.memory import Memory
+from recsql.serving.lists import one_list
+from recsql.serving.model_cache import ModelCache
 from recsql.serving.request import Request
 from recsql.store import Database, Subject
 
@@ -26,6 +26,7 @@ def solve(source: Source) -> list[tuple[str, list[Recommendation]]]:
         store.rating_importer.add(read, False, None, silent)
         for user in set(requested):
             if key := store.ratings.user_key(user):
-                request = Request(Subject(user, key), model="distance")
-                found[user] = [*lists(store, request, Memory())]
+                found[user] = one_list(
+                    store, Subject(user, key), Request(model="distance"), ModelCache()
+                )
     return [(user, found.get(user, [])) for user in requested]

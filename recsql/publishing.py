@@ -22,23 +22,21 @@ from sqlalchemy import (
     text,
 )
 
-from recsql import urls
+from recsql import pipeline, urls
 from recsql.errors import InputError
 from recsql.messages.progress import Progress
 from recsql.messages.remedies import call
 from recsql.rows import PublishSummary
+from recsql.serving import rankings
 from recsql.serving.all_users import AllUsers
-from recsql.serving.arranging import arranged
-from recsql.serving.memory import Memory
-from recsql.serving.neighbors import of_every_item
+from recsql.serving.model_cache import ModelCache
+from recsql.serving.neighbors import AllItems
 from recsql.serving.request import Request
-from recsql.store import Database, Entry, Filter, Subject
+from recsql.store import Database, Filter, Subject
 
 BLOCK_ROWS = 10_000  # sent at once
 LONGEST_POSTGRES_KEY = 2600  # bytes; an index entry, with its header and the rank, may have 2,704
 
-Lists = Iterable[tuple[str | None, list[Entry]]]
-"""Each list with the id of the user or item that it is for, if any."""
 
 # MySQL indexes no unbounded text, and by default takes "a" and "A" for one id.
 _ID = Text().with_variant(String(255, collation="utf8mb4_bin"), "mysql", "mariadb")
@@ -62,7 +60,12 @@ SIMILAR = _table("recsql_similar", "item_id", "other_id")
 
 
 def publish(
-    database: Database, target: str, n: int, model: str | None, memory: Memory, progress: Progress
+    database: Database,
+    target: str,
+    n: int,
+    model: str | None,
+    cache: ModelCache,
+    progress: Progress,
 ) -> PublishSummary:
     """The tables stay, with their grants and views, and one transaction changes all their rows.
 
@@ -74,7 +77,7 @@ def publish(
     with urls.explained(url, name, remedy), urls.connect(url) as connection:
         _require_our_tables(connection, name)  # so that a wrong URL fails before the long part
         ids = _StorableIds(connection)
-    model, lists = _lists(database, n, model, memory, progress)
+    model, lists = _lists(database, n, model, cache, progress)
     with TemporaryFile("w+", encoding="utf-8") as spool:
         counts = {table: _spool(_rows(table, lists[table], ids), spool) for table in lists}
         spool.seek(0)
@@ -94,31 +97,23 @@ def publish(
 
 
 def _lists(
-    database: Database, n: int, model: str | None, memory: Memory, progress: Progress
-) -> tuple[str, dict[Table, Lists]]:
+    database: Database, n: int, model: str | None, cache: ModelCache, progress: Progress
+) -> tuple[str, dict[Table, Iterable[pipeline.Page]]]:
     """The model's name, and each table's lists, which are computed as they are read."""
     with database.reading() as store:
         if not store.ratings.size().ratings:
             raise InputError(
                 f"There are no ratings to make lists of. Run {call('import_ratings', ...)}."
             )
-        everyone, found = AllUsers(store, model), store.models.find(model)
-        trending = store.scores.top(found, Subject(), n, Filter(), "trending")
-        neighbors = of_every_item(store, found, everyone, n, memory, progress)
-    scored = everyone.scored(Request(None, n), None, progress)
+        found, options = store.models.find(model), pipeline.Options(n)
+        all_users = AllUsers(store, Request(options, model), cache)
+        all_items = AllItems(store, found, all_users.snapshot, cache)
+        by_trend = rankings.by_fallback(store, "trending", found, Subject(), Filter())
+        trending = [*pipeline.run(pipeline.Batch([None], by_trend), options)]
     return found.name, {
-        TRENDING: [(None, trending)],
-        RECOMMENDATIONS: (
-            (
-                user.user_id,
-                [
-                    row[2:5] + row[6:7]
-                    for row in arranged(user, Request(None, n), lambda _: {}, everyone.titles)
-                ],
-            )
-            for user in scored
-        ),
-        SIMILAR: neighbors,
+        TRENDING: trending,
+        RECOMMENDATIONS: (page for _, page in all_users.pages(progress)),
+        SIMILAR: all_items.pages(options, progress),
     }
 
 
@@ -154,12 +149,14 @@ def _require_our_tables(connection: Connection, name: str) -> None:
             )
 
 
-def _rows(table: Table, lists: Lists, ids: _StorableIds) -> Iterator[dict[str, Any]]:
+def _rows(
+    table: Table, pages: Iterable[pipeline.Page], ids: _StorableIds
+) -> Iterator[dict[str, Any]]:
     *owner_column, _, listed_column, _ = table.c.keys()
-    for owner, entries in lists:
+    for owner, _, picks in pages:
         if owner is None or owner in ids:
             shared = dict.fromkeys(owner_column, owner)
-            storable = (entry for entry in entries if entry[0] in ids)
+            storable = (entry for entry, _, _ in picks if entry[0] in ids)
             for rank, entry in enumerate(storable, 1):
                 yield {**shared, "rank": rank, listed_column: entry[0], "score": entry[1]}
 

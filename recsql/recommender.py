@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace as replaced
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from recsql import editing, readers
 from recsql.arguments import (
+    Fallback,
     Id,
     Ids,
-    ListOptions,
     Time,
     as_event_row,
     as_id,
@@ -32,10 +32,12 @@ from recsql.arguments import (
     as_time,
     as_user,
     as_weights,
+    check_list_options,
 )
 from recsql.errors import DamagedError, InputError, NotFoundError
 from recsql.messages.progress import Progress, silent
 from recsql.messages.remedies import call
+from recsql.pipeline import Options
 from recsql.readers import ReadOptions, Source
 from recsql.rows import (
     Event,
@@ -56,10 +58,9 @@ from recsql.rows import (
     Table,
     Term,
 )
-from recsql.serving import predictions
-from recsql.serving.lists import lists
-from recsql.serving.memory import Memory
-from recsql.serving.neighbors import neighbors
+from recsql.serving import neighbors, predictions
+from recsql.serving.lists import one_list, one_list_sql
+from recsql.serving.model_cache import ModelCache
 from recsql.store import finish_totals, open_database
 
 if TYPE_CHECKING:
@@ -92,7 +93,7 @@ class Recommender:
     ) -> None:
         self._database = open_database(Path(path), timeout)
         self._progress = progress
-        self._memory = Memory(in_memory)
+        self._cache = ModelCache(in_memory)
 
     def __enter__(self) -> Self:
         return self
@@ -288,7 +289,15 @@ class Recommender:
         *,
         ratings: Mapping[Any, float] | None = None,
         cart: Ids | None = None,
-        **options: Unpack[ListOptions],
+        model: str | None = None,
+        tags: str | Iterable[str] = (),
+        exclude: Ids = (),
+        only: Ids | None = None,
+        fallback: Fallback = None,
+        offset: int = 0,
+        max_per_tag: int | None = None,
+        new: int = 0,
+        why: bool = False,
     ) -> list[Recommendation]:
         """The best n items for a user, or for a visitor with these `ratings` by item.
 
@@ -296,9 +305,22 @@ class Recommender:
         """
         with self._database.reading() as store:
             in_cart = None if cart is None else as_item_ids(store, cart, "cart")
-            subject = as_subject(store, user, ratings, in_cart, options.get("fallback"))
-            request = as_request(store, subject, n, **options).excluding(in_cart or ())
-            return [*lists(store, request, self._memory)]
+            subject = as_subject(store, user, ratings, in_cart, fallback)
+            request = as_request(
+                store,
+                n,
+                in_cart,
+                model=model,
+                tags=tags,
+                exclude=exclude,
+                only=only,
+                fallback=fallback,
+                offset=offset,
+                max_per_tag=max_per_tag,
+                new=new,
+                why=why,
+            )
+            return one_list(store, subject, request, self._cache)
 
     def recommend_sql(
         self,
@@ -320,33 +342,56 @@ class Recommender:
         with self._database.reading() as store:
             in_cart = None if cart is None else as_item_ids(store, cart, "cart")
             subject = as_subject(store, user, ratings, in_cart, None)
-            request = as_request(store, subject, n, tags=tags, exclude=exclude, only=only)
-            turned_down = store.events.turned_down(subject.user_id or "")
-            wanted = request.excluding([*(in_cart or ()), *turned_down]).wanted
-            found = store.models.find(model, subject.user_id)
-            return store.scores.top_sql(found, subject, request.n, wanted)
+            request = as_request(
+                store, n, in_cart, model=model, tags=tags, exclude=exclude, only=only
+            )
+            return one_list_sql(store, subject, request)
 
     def recommend_all(
-        self, n: int = 10, **options: Unpack[ListOptions]
+        self,
+        n: int = 10,
+        *,
+        model: str | None = None,
+        tags: str | Iterable[str] = (),
+        exclude: Ids = (),
+        only: Ids | None = None,
+        fallback: Fallback = None,
+        offset: int = 0,
+        max_per_tag: int | None = None,
+        new: int = 0,
+        why: bool = False,
     ) -> Iterator[Recommendation]:
         """Every user's list, computed in blocks as it is consumed."""
+        from recsql.serving.all_users import AllUsers
+
         with self._database.reading() as store:
-            return lists(store, as_request(store, None, n, **options), self._memory, self._progress)
+            request = as_request(
+                store,
+                n,
+                model=model,
+                tags=tags,
+                exclude=exclude,
+                only=only,
+                fallback=fallback,
+                offset=offset,
+                max_per_tag=max_per_tag,
+                new=new,
+                why=why,
+            )
+            return AllUsers(store, request, self._cache).rows(self._progress)
 
     def publish(self, url: str, n: int = 10, *, model: str | None = None) -> PublishSummary:
         """Replace the lists, neighbors and trends in the database at a SQLAlchemy URL, at once."""
         from recsql.publishing import publish
 
-        return publish(self._database, url, as_length(n), model, self._memory, self._progress)
+        return publish(self._database, url, as_length(n), model, self._cache, self._progress)
 
     def audience(self, item: Id, n: int = 10, *, model: str | None = None) -> list[Prospect]:
         """The users who do not have an item and are most likely to want it."""
-        from recsql.serving.all_users import AllUsers
+        from recsql.serving.audience import audience
 
         with self._database.reading() as store:
-            found, length = as_item(store, item), as_length(n)
-            everyone = AllUsers(store, store.models.find(model).name)
-        return everyone.audience(found.id, length)
+            return audience(store, store.models.find(model), as_item(store, item), as_length(n))
 
     def rating_count(self, user: Id) -> int:
         """How many ratings a user has; 0 for one who is unknown."""
@@ -369,7 +414,7 @@ class Recommender:
         """An item's nearest neighbors, with how many users rated both."""
         with self._database.reading() as store:
             found = store.models.find(model), as_item(store, item)
-            return neighbors(store, *found, as_length(n), self._memory)
+            return neighbors.of_one_item(store, *found, Options(as_length(n)), self._cache)
 
     def explain(self, user: Id, item: Id, *, model: str | None = None) -> list[Term]:
         """The terms whose contributions add up to a list's score; none if there is no score."""
@@ -417,7 +462,7 @@ class Recommender:
         """Remove a model. If it was the default, the choice is automatic again."""
         with self._database.writing() as store:
             store.models.drop(name)
-            self._memory.release_dropped(store)
+            self._cache.release_dropped(store)
 
     def evaluate(
         self,
@@ -433,15 +478,25 @@ class Recommender:
         k: int = 10,
         liked: Liked | None = None,
         gain: Gain = "binary",
+        fallback: Fallback = None,
+        max_per_tag: int | None = None,
         seed: int = 0,
         report: File | None = None,
     ) -> list[Evaluation]:
         """Measure algorithms or stored models' settings, beside the baselines."""
+        from recsql.evaluation.shown import Shown
         from recsql.training.evaluate import evaluate
 
+        check_list_options(fallback, max_per_tag)
         options = as_split(folds, holdout, by_time, cut, leave_last, repeats)
         options |= {"k": k, "liked": liked, "gain": gain, "seed": seed, "progress": self._progress}
-        return evaluate(self._database, specs, test, report, options | {"job": job})
+        return evaluate(
+            self._database,
+            specs,
+            test,
+            report,
+            options | {"job": job, "shown": Shown(max_per_tag, fallback)},
+        )
 
     def tune(
         self,

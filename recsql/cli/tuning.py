@@ -63,6 +63,14 @@ measuring_options = options(
     default="binary",
     help="What a relevant item is worth in DCG.",
 )
+@click.option(
+    "--fallback",
+    type=click.Choice(["popular", "trending"]),
+    help="Fill short lists, and those of new users, as recommend does.",
+)
+@click.option(
+    "--max-per-tag", type=click.IntRange(min=1), help="Vary the lists, as recommend does."
+)
 @measuring_options
 @with_recommender
 def evaluate(recommender: Recommender, specs: tuple[str, ...], form: str, **given: Any) -> None:

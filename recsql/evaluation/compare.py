@@ -21,6 +21,7 @@ from recsql.evaluation.prediction import correlations, coverage_of_all, errors
 from recsql.evaluation.ranking import Judged
 from recsql.evaluation.results import Evaluation, Gain, Liked
 from recsql.evaluation.roc import roc
+from recsql.evaluation.shown import AS_RANKED, Shown
 from recsql.evaluation.splits import Split
 from recsql.evaluation.variety import variety
 from recsql.messages.progress import Progress, silent
@@ -47,6 +48,7 @@ def evaluate(
     k: int = 10,
     liked: Liked | None = None,
     gain: Gain = "binary",
+    shown: Shown = AS_RANKED,
     seed: int = 0,
     progress: Progress = silent,
     **split_options: Any,
@@ -59,6 +61,11 @@ def evaluate(
     check_measures(k, liked, gain)
     asked = Plan(**split_options)
     if job != "ranking" and job != "rating":  # noqa: PLR1714, since this narrows the type
+        if shown != AS_RANKED:
+            raise InputError(
+                f"{option('fallback')} and {option('max_per_tag')} are judged only for ranking. "
+                "Leave them out."
+            )
         return _evaluate_on(
             required_split(job, ratings, asked, seed), algorithms, k, seed, progress
         )
@@ -75,7 +82,7 @@ def evaluate(
 
     description = ""
     for name, split, model, seconds in trained([*algorithms], plan):
-        found[name].append({"fit_seconds": seconds} | measure(model, split, k, gain))
+        found[name].append({"fit_seconds": seconds} | measure(model, split, k, gain, shown))
         description = split.description
     predictors = [name for name in algorithms if "rmse" in found[name][0]]
     if predictors and asked.is_default and plan.follows_time and not ratings.totalled:
@@ -111,11 +118,13 @@ def _timed_fit(
         raise type(error)(f"Cannot evaluate {name}. {error}") from error
 
 
-def measure(model: Model, split: Split, k: int, gain: Gain) -> dict[str, Any]:
+def measure(
+    model: Model, split: Split, k: int, gain: Gain, shown: Shown = AS_RANKED
+) -> dict[str, Any]:
     """Every figure that is defined for a model trained on `split.train`."""
     scorer = Scorer(model, split.train)
     scores = scorer.pairs(split.test.users, split.test.items)
-    judged = Judged.of(scorer, split, k, split.test.user_counts > 0)
+    judged = Judged.marking(shown.lists(scorer, split, k), split, k)
     figures: dict[str, Any] = {
         "liked": split.liked,
         "users": np.count_nonzero(split.counted),

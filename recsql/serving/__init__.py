@@ -1,1 +1,1 @@
-"""Answers requests for lists and predictions, by whichever scorer suits each."""
+"""Answers requests: finds the model, picks SQL or arrays to score by, and runs the pipeline."""

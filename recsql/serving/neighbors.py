@@ -5,140 +5,168 @@ An item that has none from either gets those of `affinity`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from itertools import islice, repeat
-from operator import attrgetter, itemgetter
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
 
+from recsql import pipeline
 from recsql.errors import InputError
 from recsql.messages.progress import Progress
 from recsql.messages.remedies import option
+from recsql.pipeline import Entry, Options, Page, Ranking, Reserved
 from recsql.rows import Neighbor
-from recsql.serving.memory import Memory
-from recsql.serving.request import description_share
-from recsql.store import Entry, Item, ModelInfo, Store
+from recsql.serving.model_cache import ModelCache
+from recsql.serving.rankings import OneAtATime
+from recsql.store import Item, ModelInfo, Store
 
 if TYPE_CHECKING:
-    from recsql.serving.all_users import AllUsers
+    from recsql.core.ratings import Indices
+    from recsql.core.scoring import Scorer
+    from recsql.serving.descriptions import Matcher
+    from recsql.serving.snapshot import Snapshot
 
-BLOCK_ROWS = 100_000  # of neighbors, held in memory at once
-
-Row = TypeVar("Row")
+CONTENT = "content"  # the name of the ranking by descriptions
 
 
-def neighbors(store: Store, model: ModelInfo, item: Item, n: int, memory: Memory) -> list[Neighbor]:
+def of_one_item(
+    store: Store, model: ModelInfo, item: Item, options: Options, cache: ModelCache
+) -> list[Neighbor]:
     member, raters = store.scores.relating_member(model), store.ratings.raters(item.key)
     established = store.evidence.established_at()
-    found = [] if member is None else _by_model(store, model, member, item, n, memory)
-    share = _share(raters, established, bool(found))
-    may_describe = member is not None or raters < established
-    if share and may_describe and store.evidence.is_described(item.id):
-        alike = _by_description(store, model, item, n, memory)
-        mixed = _mixed(found, alike, share, n, attrgetter("other_id"))
-        found = [row._replace(rank=rank) for rank, row in enumerate(mixed, 1)]
-    if found or not raters:
-        return found
-    if member is None:
+
+    def by_model(position: int, n: int) -> list[Entry]:
+        if member is None:
+            return []
+        if loaded := cache.get(store, model):
+            return _with_evidence(store, model, item, n, loaded.nearest(store, member, item, n))
+        with cache.timing(model):
+            return _with_evidence(store, model, item, n)
+
+    def by_description(position: int, n: int) -> list[Entry]:
+        if (member is None and raters >= established) or not store.evidence.is_described(item.id):
+            return []
+        (alike,) = cache.descriptions(store).matcher(store)([item.id], n)
+        co_raters = {entry[0]: entry[3] for entry in _with_evidence(store, model, item, n, alike)}
+        return [(*entry[:3], co_raters.get(entry[0], 0)) for entry in alike]
+
+    def by_affinity(position: int, n: int) -> list[Entry]:
+        if member is None or not raters or not _affinity_can_stand_in(model):
+            return []
+        return _with_evidence(store, store.models.find("affinity"), item, n)
+
+    names = (model.name, CONTENT, "affinity")
+    rankings = map(OneAtATime, names, (by_model, by_description, by_affinity))
+    (page,) = pipeline.run(_batch([item.id], [raters], established, *rankings), options)
+    if member is None and raters and not page.picks:
         raise InputError(
             f"{model.name} does not relate items to each other. Try {option('model', 'affinity')}."
         )
-    if _affinity_can_fill(model):
-        return store.scores.similar(store.models.find("affinity"), item, n)
-    return []
-
-
-def of_every_item(
-    store: Store, model: ModelInfo, everyone: AllUsers, n: int, memory: Memory, progress: Progress
-) -> Iterator[tuple[str, list[Entry]]]:
-    """The same for each item's id, by arrays. The store is needed only until this returns.
-
-    If the model does not relate items, `affinity` does, provided that its pairs are stored.
-    """
-    affinity, items = store.models.find("affinity"), store.arrays.items()
-    if store.scores.relating_member(model) is None and model.pairs_stored:
-        model = affinity
-    member, raters = store.scores.relating_member(model), dict(store.evidence.raters())
-    established, new_items = store.evidence.established_at(), memory.new_items(store)
-    match = new_items.matcher(store)
-
-    def lists(by: ModelInfo, member: int | None) -> Iterator[list[Entry]]:
-        found = repeat(("", [])) if member is None else everyone.neighbors(by, member, n)
-        return (entries for _, entries in found)
-
-    # Its pairs are loaded only if some rated item has no description to fall back on.
-    needs_affinity = _affinity_can_fill(model) and not new_items.can_match([*raters])
-    by_model, by_affinity = lists(model, member), lists(affinity, 0 if needs_affinity else None)
-
-    def blocks() -> Iterator[tuple[str, list[Entry]]]:
-        step = max(BLOCK_ROWS // n, 1)
-        for start in range(0, len(items), step):
-            progress("Finding neighbors", start, len(items))
-            ids, keys = items.ids[start : start + step], items.keys[start : start + step].tolist()
-            found = dict(zip(ids, islice(by_model, len(ids)), strict=True))
-            shares = {
-                id_: _share(raters.get(key, 0), established, bool(found[id_]))
-                for id_, key in zip(ids, keys, strict=True)
-            }
-            described = [id_ for id_ in ids if shares[id_]]
-            for id_, alike in zip(described, match(described, n), strict=True):
-                found[id_] = _mixed(found[id_], alike, shares[id_], n, itemgetter(0))
-            for id_, last_resort in zip(ids, by_affinity, strict=False):
-                yield id_, found[id_] or last_resort
-
-    return blocks()
-
-
-def _by_model(
-    store: Store, model: ModelInfo, member: int, item: Item, n: int, memory: Memory
-) -> list[Neighbor]:
-    if loaded := memory.get(store, model):
-        return store.scores.similar(model, item, n, loaded.nearest(store, member, item, n))
-    with memory.timing(model):
-        return store.scores.similar(model, item, n)
-
-
-def _by_description(
-    store: Store, model: ModelInfo, item: Item, n: int, memory: Memory
-) -> list[Neighbor]:
-    (alike,) = memory.new_items(store).matcher(store)([item.id], n)
-    co_raters = {row.other_id: row.co_raters for row in store.scores.similar(model, item, n, alike)}
     return [
-        Neighbor(item.id, rank, other_id, likeness, co_raters.get(other_id, 0), title, "content")
-        for rank, (other_id, likeness, title, _) in enumerate(alike, 1)
+        Neighbor(item.id, rank, other_id, similarity, co_raters, title, ranking.name)
+        for rank, ((other_id, similarity, title, co_raters), ranking, _) in page.ranked()
     ]
 
 
-def _affinity_can_fill(model: ModelInfo) -> bool:
+class AllItems:
+    """Every item's neighbors, by arrays. It reads all that it needs when it is made.
+
+    If the model does not relate items, `affinity` does, provided that its pairs are stored.
+    """
+
+    def __init__(
+        self, store: Store, model: ModelInfo, snapshot: Snapshot, cache: ModelCache
+    ) -> None:
+        affinity = store.models.find("affinity")
+        if store.scores.relating_member(model) is None and model.pairs_stored:
+            model = affinity
+        self._snapshot, self._name = snapshot, model.name
+        self._raters, self._established = (
+            dict(store.evidence.raters()),
+            store.evidence.established_at(),
+        )
+        descriptions = cache.descriptions(store)
+        self._match = descriptions.matcher(store)
+        self._by_model = self._scorer(model, store.scores.relating_member(model))
+        # Loading all of `affinity` pays only if some rated item has no description to go by.
+        is_needed = _affinity_can_stand_in(model) and not descriptions.can_match([*self._raters])
+        self._by_affinity = self._scorer(affinity, 0 if is_needed else None)
+
+    def pages(self, options: Options, progress: Progress) -> Iterator[Page]:
+        items = self._snapshot.items
+        for numbers in self._snapshot.batches(len(items), options.depth):
+            progress("Finding neighbors", int(numbers[0]), len(items))
+            ids = items.ids_of(numbers)
+            batch = _batch(
+                ids,
+                [self._raters.get(key, 0) for key in items.keys[numbers].tolist()],
+                self._established,
+                self._ranking(self._name, self._by_model, numbers),
+                _ByDescription(ids, self._match),
+                self._ranking("affinity", self._by_affinity, numbers),
+            )
+            yield from pipeline.run(batch, options)
+
+    def _scorer(self, model: ModelInfo, member: int | None) -> Scorer | None:
+        from recsql.core.item_likeness import likeness_scorer
+
+        if member is None:
+            return None
+        return likeness_scorer(self._snapshot.model(model), member, len(self._snapshot.items))
+
+    def _ranking(self, name: str, scorer: Scorer | None, numbers: Indices) -> Ranking:
+        from recsql.pipeline.array_ranking import ArrayRanking
+
+        if scorer is None:
+            return OneAtATime(name, lambda position, n: [])
+        return ArrayRanking(name, scorer, numbers, self._snapshot.available, self._snapshot.names)
+
+
+@dataclass(eq=False)
+class _ByDescription(Ranking):
+    item_ids: Sequence[str]
+    match: Matcher
+
+    name, is_batched = CONTENT, True
+
+    def best(self, positions: Sequence[int], n: int) -> list[list[Entry]]:
+        return self.match([self.item_ids[position] for position in positions], n)
+
+
+def _batch(
+    item_ids: Sequence[str],
+    raters: Sequence[int],
+    established: float,
+    model: Ranking,
+    descriptions: Ranking,
+    affinity: Ranking,
+) -> pipeline.Batch:
+    """The fewer raters an item has, the more of its places go to the ranking by descriptions.
+
+    An unrated item has no such places: a model that knows it has read its description itself.
+    """
+    reserved = [
+        Reserved(descriptions, partial(_is_within_share, (established - count) / established))
+        if 0 < count < established
+        else None
+        for count in raters
+    ]
+    return pipeline.Batch(item_ids, model, stand_ins=(descriptions, affinity), reserved=reserved)
+
+
+def _is_within_share(share: float, place: int) -> bool:
+    """Spreads places evenly, so that the first k hold their share for every k."""
+    return int(share * (place + 1) + 0.5) > int(share * place + 0.5)
+
+
+def _with_evidence(
+    store: Store, model: ModelInfo, item: Item, n: int, found: Sequence[Entry] | None = None
+) -> list[Entry]:
+    """The model's neighbors, or those that were `found`, each with its co-raters as its support."""
+    rows = store.scores.similar(model, item, n, found)
+    return [(row.other_id, row.similarity, row.title, row.co_raters) for row in rows]
+
+
+def _affinity_can_stand_in(model: ModelInfo) -> bool:
     """Whether `affinity` may know an item that this model does not, and is quick to ask."""
     return bool(model.pairs_stored) and model.trained_at is not None
-
-
-def _share(raters: int, established: float, model_has_neighbors: bool) -> float:
-    """The share of an item's neighbors that come from its description."""
-    if not model_has_neighbors:
-        return 1
-    # A model that has neighbors for an unrated item has read its description itself.
-    return description_share(raters, established) if 0 < raters < established else 0
-
-
-def _mixed(
-    by_model: list[Row], described: list[Row], share: float, n: int, id_of: Callable[[Row], str]
-) -> list[Row]:
-    """Interleave two rankings, whose scores cannot be compared.
-
-    The second gets its `share` of the first k places, for every k. Once either runs out, the other
-    fills the list.
-    """
-    if not by_model:
-        return described
-    mixed: dict[str, Row] = {}
-    first, second = (
-        (row for row in rows if id_of(row) not in mixed) for rows in (by_model, described)
-    )
-    for place in range(n):
-        second_is_due = int(share * (place + 1) + 0.5) > int(share * place + 0.5)
-        due, other = (second, first) if second_is_due else (first, second)
-        if (row := next(due, None) or next(other, None)) is None:
-            break
-        mixed[id_of(row)] = row
-    return [*mixed.values()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
+from math import isnan
 from operator import itemgetter
 
 from recsql.rows import Prediction
@@ -27,10 +28,7 @@ def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -
     known = [(user, name) for user, name in pairs if user in users and name in items]
     known.sort(key=itemgetter(1))  # an item's pages are then read once
     if _arrays_pay(store, usual, len(known)):
-        from recsql.serving.all_users import AllUsers
-
-        ids = [(user, items[name].id) for user, name in known]
-        scores = AllUsers(store, model, for_rating=True).predict(ids)
+        scores = _by_arrays(store, model, [(user, items[name].id) for user, name in known])
     else:
         scores = [
             store.scores.predict(model_of(user), Subject(user, users[user]), items[name])
@@ -41,6 +39,23 @@ def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -
         for (user, name), score in zip(known, scores, strict=True)
     }
     return [found.get(pair) or Prediction(*pair, None) for pair in pairs]
+
+
+def _by_arrays(store: Store, model: str | None, pairs: list[tuple[str, str]]) -> list[float | None]:
+    """For user and item ids that are all known."""
+    import numpy as np
+
+    from recsql.serving.snapshot import ServingModels, Snapshot
+
+    models = ServingModels(store, model, for_rating=True)
+    snapshot = Snapshot(store, models.read_the_log)
+    users = np.array([snapshot.users.of_id[user] for user, _ in pairs], np.int32)
+    items = np.array([snapshot.items.of_id[item] for _, item in pairs], np.int32)
+    scores = np.full(len(pairs), np.nan)
+    for _, scorer, served in models.scorers(snapshot):
+        rows = served[users]
+        scores[rows] = scorer.predictions(users[rows], items[rows])
+    return [None if isnan(score) else score for score in scores.tolist()]
 
 
 def _arrays_pay(store: Store, model: ModelInfo, pairs: int) -> bool:

@@ -1,7 +1,6 @@
 """A list is the same by every path: SQL, a model in memory, pairs on demand, and all users."""
 
 import gc
-import weakref
 from collections import Counter
 from contextlib import ExitStack, closing, contextmanager
 from unittest.mock import patch
@@ -11,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recsql import Recommender
-from recsql.serving import array_lists, loaded_model, memory
+from recsql.serving import all_users, loaded_model, model_cache
 from recsql.store import BUILT_IN, PAIR_MODELS, Filter
 from recsql.store.scoring import scores
 from tests.checks import TABLES, assert_same_list, entries
@@ -30,6 +29,10 @@ WRITTEN = [("2", "newest", 5), ("3", "newest", 4), ("late", "7", 1), ("1", "3", 
 # Only a model that reads pairs depends on which of them are stored.
 CASES = [(model, "unstored") for model in (*BUILT_IN, *TRAINED)]
 CASES += [(model, table) for model in (*PAIR_MODELS, "mixed") for table in ("whole", "cut")]
+# The rest are scored in SQL even when models are kept in memory.
+SCORED_BY_ARRAYS = [
+    (model, "unstored") for model in (*PAIR_MODELS, *TRAINED) if model != "user-knn"
+]
 ITEMS = st.sets(st.sampled_from([*map(str, range(1, 17)), "new", "21", "22"]))
 # One for each field of `Filter`, so that a new filter cannot be left out.
 FILTERS = Filter(only=st.none() | ITEMS, exclude=ITEMS)
@@ -128,7 +131,7 @@ def test_every_path_equals_filtering_the_full_ranking_by_hand(tables, model, tab
     assert_paths_agree(tables[table], model, user, **asked)
 
 
-@pytest.mark.parametrize(("model", "table"), CASES)
+@pytest.mark.parametrize(("model", "table"), SCORED_BY_ARRAYS)
 @pytest.mark.parametrize("who", [{"user": 1}, {"user": "late"}, {"ratings": {2: 5, 4: 1}}, {}])
 def test_a_cart_gives_one_list_in_sql_and_in_memory(tables, model, table, who):
     paths = tables[table]
@@ -147,26 +150,21 @@ def test_neighbors_are_the_same_in_sql_and_in_memory(paths, model):
     assert any(paths[1].similar(item, model=model) for item in range(1, 15))
 
 
-def unfiltered(function, place):
-    """The function, with the argument at that place emptied of its filter."""
-
-    def broken(*arguments, **options):
-        return function(*arguments[:place], Filter(), *arguments[place + 1 :], **options)
-
-    return broken
+def reversed_rows(function):
+    return lambda *arguments: function(*arguments)[::-1]
 
 
 @pytest.mark.parametrize(
     ("owner", "name", "broken"),
     [
-        (scores.Scores, "top", unfiltered(scores.Scores.top, 4)),
-        (array_lists, "allowed", unfiltered(array_lists.allowed, 0)),
-        (loaded_model.LoadedModel, "ranking", unfiltered(loaded_model.LoadedModel.ranking, 3)),
+        (scores.Scores, "top", reversed_rows(scores.Scores.top)),
+        (all_users.AllUsers, "pages", lambda *arguments: iter(())),
+        (loaded_model.LoadedModel, "_allowed", lambda *arguments: None),
     ],
-    ids=["sql", "arrays", "memory"],
+    ids=["sql", "all users", "memory"],
 )
 def test_that_check_fails_when_one_path_is_broken(paths, monkeypatch, owner, name, broken):
-    asked = {"model": "bias", "user": "late", "n": 3, "only": {"7", "8"}, "exclude": {"8"}}
+    asked = {"model": "bias", "user": "late", "n": 30}
     assert_paths_agree(paths, **asked)
     monkeypatch.setattr(owner, name, broken)
     with pytest.raises(AssertionError):
@@ -174,44 +172,39 @@ def test_that_check_fails_when_one_path_is_broken(paths, monkeypatch, owner, nam
 
 
 @pytest.fixture
-def loads(monkeypatch):
-    """A weak reference to each model that is loaded."""
-    made, load = [], loaded_model.LoadedModel.__init__
+def in_memory():
+    """Counts the models in memory, apart from those that were there before the test."""
 
-    def noted(self, *arguments):
-        made.append(weakref.ref(self))
-        load(self, *arguments)
+    def count():
+        gc.collect()
+        return sum(type(each) is loaded_model.LoadedModel for each in gc.get_objects())
 
-    monkeypatch.setattr(loaded_model.LoadedModel, "__init__", noted)
-    return made
+    before = count()
+    return lambda: count() - before
 
 
 @pytest.mark.parametrize(
     ("wanted", "counts"), [(None, [0, 0, 0, 1, 1]), (True, [1] * 5), (False, [0] * 5)]
 )
 def test_a_model_is_loaded_once_when_asked_or_when_it_pays(
-    example, path, loads, monkeypatch, wanted, counts
+    example, path, in_memory, monkeypatch, wanted, counts
 ):
-    monkeypatch.setattr(memory, "SECONDS_IN_SQL", 0)
+    monkeypatch.setattr(model_cache, "SECONDS_IN_SQL", 0)
     example.train("bias")
     with Recommender(path, in_memory=wanted) as own:
-        assert [own.recommend(7, model="bias") and len(loads) for _ in range(5)] == counts
+        assert [own.recommend(7, model="bias") and in_memory() for _ in range(5)] == counts
 
 
-def test_a_model_leaves_memory_when_any_program_drops_or_retrains_it(example, path, loads):
-    def kept():
-        gc.collect()
-        return [reference() is not None for reference in loads]
-
+def test_a_model_leaves_memory_when_any_program_drops_or_retrains_it(example, path, in_memory):
     with closing(Recommender(path, in_memory=True)) as own:
         for name in ("bias", "mf", "ease"):
             own.recommend(7, model=example.train(name).name)
         own.drop("ease")
-        assert kept() == [True, True, False]
+        assert in_memory() == 2
         example.train("bias", damping=0)
         assert_same_list(
             own.recommend(7, model="bias"), entries(example.recommend(7, model="bias"))
         )
         example.drop("mf")
         own.recommend(7)
-        assert kept() == [False, False, False, True]
+        assert in_memory() == 1

@@ -10,14 +10,13 @@ import numpy as np
 
 from recsql.core.ratings import Floats, Indices
 from recsql.fitting.descriptions import Descriptions
-from recsql.serving import array_lists
-from recsql.serving.request import description_share
+from recsql.serving import array_models
 from recsql.store import Entry, Filter, Rated, Store
 
 if TYPE_CHECKING:
     from recsql.fitting.description_search import DescriptionSearch
 
-SOURCES = 50  # the most of a user's items that speak for new ones
+SOURCES = 50  # at most so many of a user's items are compared with the new ones
 
 Ranker = Callable[[Sequence[Rated], int], list[Entry]]
 """Gives the best so many items for some ratings."""
@@ -25,7 +24,9 @@ Matcher = Callable[[Sequence[str], int], list[list[Entry]]]
 """Gives, for each of some items' ids, so many others that are described most like it."""
 
 
-class NewItems:
+class ItemDescriptions:
+    """The TF-IDF vectors of all the titles and tags, as they were when it was made."""
+
     def __init__(self, store: Store) -> None:
         self.version = store.catalogue.versions()[0]
         self._items, self._titles = store.arrays.items(), store.catalogue.titles()
@@ -36,14 +37,15 @@ class NewItems:
     def ranker(self, store: Store, wanted: Filter, new: Sequence[tuple[int, int]]) -> Ranker:
         """Ranks the described ones of the `new` items, given as keys and numbers of raters.
 
-        An item scores its mean likeness to the user's latest well-rated ones, times the share that
-        its description still has. Those that are like none of them come last, with a score of 0.
+        An item scores its mean likeness to the user's latest well-rated ones, times a share that
+        falls from 1 to 0 as it gains raters. Those that are like none of them come last, with a
+        score of 0.
         """
         raters = self._by_number(new, missing=-1)
         described = np.diff(self._descriptions.vectors.indptr) > 0
         candidates = np.flatnonzero((raters >= 0) & described).astype(np.int32)
         targets = self._allowed(store, wanted, candidates)
-        shares = description_share(raters[targets], store.evidence.established_at())
+        shares = 1 - raters[targets] / store.evidence.established_at()
         likeness = self._descriptions.towards(targets)
 
         def rank(rated: Sequence[Rated], n: int) -> list[Entry]:
@@ -112,5 +114,5 @@ class NewItems:
         return np.sort(numbers[numbers >= 0])
 
     def _allowed(self, store: Store, wanted: Filter, numbers: Indices) -> Indices:
-        mask = array_lists.allowed(wanted, self._items, array_lists.available(store, self._items))
+        mask = array_models.allowed(wanted, self._items, array_models.available(store, self._items))
         return numbers if mask is None else numbers[mask[numbers]]
