@@ -115,6 +115,7 @@ def measure_accuracy(only: Sequence[str], tune: bool, **data: Any) -> None:
 @click.argument("file", type=FILE)
 @click.argument("specs", metavar="[SPEC]...", nargs=-1)
 @click.option("--cut", metavar="DATE", help="Without it, each user's last item is hidden.")
+@click.option("--until", metavar="DATE", help="Where the test period ends.")
 @click.option("--repeats", is_flag=True, help="An item that a user had before can be a hit.")
 @click.option("--peer", "peers", multiple=True, help="Such as EASE, SASRec:seconds=N or tune.")
 @click.option("--peer-python", default="python", help="An interpreter with rectools[torch].")
@@ -122,6 +123,7 @@ def measure_future(
     file: str,
     specs: Sequence[str],
     cut: str | None,
+    until: str | None,
     repeats: bool,
     peers: Sequence[str],
     peer_python: str,
@@ -133,12 +135,33 @@ def measure_future(
         raise click.UsageError("A peer is tuned for as long as `tune` takes, so name that too.")
     python = os.path.abspath(shutil.which(peer_python) or peer_python)  # noqa: PTH100
     with TemporaryDirectory() as folder, chdir(folder):
-        split = future.split_of(file, cut, repeats)
+        split = future.split_of(file, cut, until, repeats)
         click.echo(markdown.header("Model", "nDCG@10", "Fit"))
         for who, ndcg, seconds in future.rows(split, specs, peers, python):
             click.echo(markdown.row(who, *markdown.figures(None, ndcg, seconds)[1:]))
     click.echo(f"\nTested on {split.description}: {split.counted.sum():,} users.")
     click.echo(markdown.machine())
+
+
+@main.command("job")
+@click.argument("job", type=click.Choice(["cart", "next", "again"]))
+@click.argument("file", type=FILE)
+@click.argument("specs", metavar="[SPEC]...", nargs=-1)
+@click.option("--cut", metavar="DATE", help="Without it, the latest fifth is hidden.")
+@click.option("-k", default=10, help="The length of the lists.")
+@click.option("--customers", is_flag=True, help="Leave guests out of the test part.")
+@click.option("--known-items", is_flag=True, help="Leave out later events on items that are new.")
+def measure_job(
+    job: str, file: str, specs: Sequence[str], cut: str | None, k: int, **leaving_out: bool
+) -> None:
+    """Judge one job's lists beside its peers. A SPEC is an algorithm's, or tune."""
+    from benchmarks import future, jobs
+
+    with TemporaryDirectory() as folder, chdir(folder):
+        split = jobs.split_of(job, future.imported(file), cut, **leaving_out)
+    for line in jobs.table(job, split, specs, k):
+        click.echo(line)
+    click.echo(f"\nTested on {split.description}.\n{markdown.machine()}")
 
 
 @main.command("load")

@@ -17,20 +17,29 @@ from benchmarks.peers import LENGTH
 from benchmarks.runner import ROOT
 from recsql import Recommender
 from recsql.arguments import as_time
+from recsql.core.dataset import Dataset
 from recsql.core.scoring import Lists
 from recsql.evaluation.plan import Plan
 from recsql.evaluation.ranking import Judged
-from recsql.evaluation.splits import Split, history
+from recsql.evaluation.splits import Split, at_cut, history
 
 Row = tuple[str, float | None, float]  # who, nDCG, and the seconds of the fit
 
 
-def split_of(file: str, cut: str | None, repeats: bool) -> Split:
-    """Imports into the current folder. With no cut, each user's last item is hidden."""
+def imported(file: str) -> Dataset:
+    """Imports into the current folder."""
     with Recommender() as recommender:
         recommender.import_ratings(file, max_pairs=0)
+    return stored()
+
+
+def split_of(file: str, cut: str | None, until: str | None, repeats: bool) -> Split:
+    """With no cut, each user's last item is hidden. Events from `until` on are left out."""
+    data = imported(file)
+    if until:
+        data = at_cut(data, as_time(until), None, repeats).train
     plan = Plan(cut=as_time(cut) if cut else None, leave_last=not cut, repeats=repeats)
-    return next(plan.splits(stored(), None, seed=0))
+    return next(plan.splits(data, None, seed=0))
 
 
 def rows(split: Split, own: Sequence[str], peers: Sequence[str], python: str) -> Iterator[Row]:

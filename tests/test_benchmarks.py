@@ -135,3 +135,16 @@ def test_the_load_test_goes_through_its_phases_and_stops(example, path):
     assert re.search(r"\| All \| [23]\d\d \| 0 \|", printed), printed
     assert "during `refresh`" in printed and "`kill -9` lost 0." in printed
     assert example.status().ratings == 35
+
+
+def test_a_job_is_judged_beside_its_peer(tmp_path):
+    clicks = (
+        f"{user},{(user + step) % 5},{1_600_000_000 + 9_000 * user + step}\n"
+        for user in range(100)
+        for step in (0, 1)
+    )
+    (tmp_path / "clicks.csv").write_text("user,item,time\n" + "".join(clicks))
+    arguments = ["job", "next", str(tmp_path / "clicks.csv"), "session", "-k", "1"]
+    printed = CliRunner().invoke(main, arguments, catch_exceptions=False).output
+    assert "| `session` | 1.000 | 1.000 | 1.000 |" in printed
+    assert "| Session kNN" in printed and "20 steps of 20 visits" in printed

@@ -9,24 +9,27 @@ from recsql.algorithms.ease import Ease
 from recsql.core.dataset import Dataset
 from recsql.core.parallel import one_blas_thread
 from recsql.core.ratings import Floats
-from recsql.core.shapes import Blend, OwnItems
-from recsql.core.trend import activity, first_each_day, lift, without_repeats
+from recsql.core.shapes import Blend, Fading, OwnItems
+from recsql.core.trend import DAY, activity, first_each_day, lift, without_repeats
 from recsql.fitting.settings import Days, NonNegative
-from recsql.fitting.timely import Trend, fading_of
+from recsql.fitting.timely import Trend, fading_of, first_times
 from recsql.messages.progress import Progress, silent
 
 _REGULARIZATION = 400.0  # more than usual: the user's own items already supply the detail
-_DAMPING = 10.0  # users
+_DAMPING = 10.0  # users, or reorders
+_LATELY = 21.0  # days; the half-life of a reorder
 
 
 @dataclass(frozen=True)
 class BuyAgain:
     """Rank a user's own items by how often and how lately they took them, among some new ones.
 
-    own(u, i) = habit(i) * lift(i) ** trend * sum(2 ** -(age / half_life)), over u's activity on i
+    own(u, i) = habit(i) * (lift(i) * reorders(i)) ** trend * sum(2 ** -(age / half_life)),
+        over u's activity on i
     score(u, i) = own(u, i) + discovery * ease(u, i), each over its standard deviation
 
     habit(i) is the root of the days on which a user of i takes it, against the same for all items.
+    reorders(i) is how often i was lately taken again, against what its earlier activity predicts.
     `ease` has the same half-life and trend. The lists hold items that the user has. It only ranks.
     """
 
@@ -37,7 +40,7 @@ class BuyAgain:
     @one_blas_thread()
     def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Blend:
         own = OwnItems(
-            item_weights=_habits(ratings) * lift(ratings) ** self.trend,
+            item_weights=_habits(ratings) * (lift(ratings) * _reorders(ratings)) ** self.trend,
             default_weight=1.0,
             fading=fading_of(ratings, self.half_life),
         )
@@ -54,3 +57,15 @@ def _habits(ratings: Dataset) -> Floats:
     taken = np.bincount(items[ratings.find(users, items)[1]], minlength=ratings.n_items)
     usual = max(taken.sum() / len(ratings), 1)
     return np.sqrt((taken / usual + _DAMPING) / (ratings.item_counts + _DAMPING))
+
+
+def _reorders(ratings: Dataset) -> Floats:
+    """Above 1 for what its users are coming back for now, and below it for what they have left."""
+    rows = activity(ratings)
+    rows = rows.select(first_each_day(rows) & ratings.find(rows.users, rows.items)[1])
+    lately = (fading_of(ratings, _LATELY) or Fading())(rows.times)
+    firsts = first_times(ratings).stamps[ratings.find(rows.users, rows.items)[0]]
+    found = np.bincount(rows.items, lately * (rows.times > firsts + DAY), ratings.n_items)
+    earlier = np.bincount(rows.items, 1 - lately, ratings.n_items)
+    expected = earlier * found.sum() / (earlier.sum() or 1)
+    return (found + _DAMPING) / (expected + _DAMPING)

@@ -33,6 +33,7 @@ class Together(Timely):
 
     w(j, i) = 0.5 * G[j, i] / sqrt(G[j, j] * G[i, i]),  G = X'X + regularization * I
 
+    With a `window`, items on nearby lines of a basket are tied more strongly than any two in it.
     An item that is in no basket gets no score. It only ranks.
     """
 
@@ -40,6 +41,7 @@ class Together(Timely):
     k: Count = 300
     max_items: Annotated[int, Bounds(2, 40_000)] = 10_000
     discount: Share = 0.5  # a basket of n items weighs (n / mean n) ** -discount in X'X
+    window: Count | None = None  # two lines this far apart in a basket count least in X'X
 
     def fit(self, ratings: Dataset, seed: int = 0, progress: Progress = silent) -> Fitted:
         return super().fit(_baskets(ratings), seed, progress)
@@ -52,9 +54,9 @@ class Together(Timely):
     ) -> ItemWeights:
         sizes = ratings.user_counts
         lines = recency * (sizes[ratings.users] / sizes[sizes > 0].mean()) ** (-self.discount / 2)
-        ease = Ease(self.regularization, self.k, self.max_items, discount=0)
+        ease = Ease(self.regularization, self.k, self.max_items, discount=0, window=self.window)
         # From ones, it grades every rating 1.
-        model = replace(ease.learn(ratings, lines, seed, progress), leads=True)
+        model = replace(ease.learn(_in_line_order(ratings), lines, seed, progress), leads=True)
 
         rare = np.setdiff1d(ratings.items, most_rated(ratings, self.max_items))
         if not len(rare):
@@ -82,3 +84,11 @@ def _baskets(ratings: Dataset) -> Dataset:
             f"{call('import_ratings', ..., basket=...)}, or try ease."
         )
     return Dataset(**vars(replace(found, values=np.ones(len(found)))), log=log, totalled=True)
+
+
+def _in_line_order(baskets: Dataset) -> Dataset:
+    """The baskets with each item's time replaced by the place of its first line in the log."""
+    places, kept = baskets.find(baskets.log.baskets, baskets.log.items)
+    order = np.full(len(baskets), np.inf)
+    np.minimum.at(order, places[kept], np.flatnonzero(kept))
+    return replace(baskets, times=order)

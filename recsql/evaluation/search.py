@@ -24,6 +24,7 @@ from recsql.messages.progress import Progress
 _FINALISTS = 4  # algorithms whose settings are searched
 _ALWAYS_KEPT = 2  # of the leaders on the latest period, for the earlier ones
 _BLEND_SIZES = (2, 4)  # each member adds to the time of every request
+_LEAST_WEIGHT = 0.05  # a member with less is not worth that time
 _BEFORE_BLENDS = 0.8  # the share of a time limit after which only blends are tried
 _TREND = ("trend", "firsts", "trend_half_life")
 _NOISE = 2.0  # standard errors of the difference between two trials
@@ -239,7 +240,7 @@ class Search:
                 return
             chosen = [names[place] for place in order[:size]]
             weights = dict(zip(chosen, self._weights(chosen), strict=True))
-            used = [name for name in chosen if weights[name]]
+            used = [name for name in chosen if weights[name] >= _LEAST_WEIGHT]
             if len(used) > 1:
                 self._try_blend(used, tuple(weights[name] for name in used))
 

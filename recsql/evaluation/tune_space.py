@@ -42,9 +42,9 @@ _STARTS: dict[Goal, tuple[str, ...]] = {
     "rating": ("bayes-mf", "mf", "item-knn:mode=rating", "ordrec", "svd", "user-knn:mode=rating"),
 }
 _JOB_STARTS = {
-    "cart": ("together", "content", "graph", "item-knn:mode=ranking"),
+    "cart": ("together:window=10", "content", "graph", "item-knn:mode=ranking"),
     "next": ("session:repeats=true", "next-item:repeats=true", "content:repeats=true"),
-    "again": ("buy-again",),
+    "again": ("buy-again:discovery=0.5",),
 }
 
 _WINDOWED = Ease(regularization=50, window=20)  # a window leaves less in X'X to regularize
@@ -92,7 +92,11 @@ _LADDERS: dict[str, dict[str, tuple[float, ...]]] = {
         "damping": (3, 10, 30, 100),
         "backward": (0, 0.3, 0.7),
     },
-    "together": {"regularization": (5, 15, 50, 150, 500), "discount": (0.25, 0.5, 0.75, 1)},
+    "together": {
+        "regularization": (5, 15, 50, 150, 500),
+        "discount": (0.25, 0.5, 0.75, 1),
+        "window": (5, 10, 20, inf),
+    },
     "content": {"k": (10, 20, 60), "discount": (0.25, 0.5, 0.75)},
     "buy-again": {"discovery": (0, 0.1, 0.25, 0.5, 1, 2)},
 }
@@ -185,7 +189,7 @@ def starts(goal: Goal, plan: Plan, ratings: Dataset) -> list[Algorithm]:
         guesses |= _TIME_GUESSES
         guesses["firsts"] = _FIRSTS_GUESS if ratings.totalled and not plan.repeats else 0.0
     found = [replace(one, **guesses) if isinstance(one, Timely) else one for one in found]
-    return [build("buy-again"), *found] if plan.repeats else found
+    return [*job_starts("again", ratings), *found] if plan.repeats else found
 
 
 def job_starts(job: str, ratings: Dataset) -> list[Algorithm]:

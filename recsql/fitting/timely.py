@@ -31,7 +31,7 @@ def fading_of(ratings: Dataset, half_life: float | None) -> Fading | None:
     return Fading(np.append(-np.inf, found.times_ago(oldest)), 0.5**halvings)
 
 
-def _first_times(ratings: Dataset) -> Ratings:
+def first_times(ratings: Dataset) -> Ratings:
     """The ratings, each at the time of its user's first activity on the item."""
     users, items, times = activity(ratings)
     places, rated = ratings.find(users, items)
@@ -87,7 +87,7 @@ class Timely(ABC):
         if self.trend:
             scale *= lift(ratings, self.trend_half_life) ** self.trend
         if self.firsts:
-            scale *= lift(_first_times(ratings), self.trend_half_life) ** self.firsts
+            scale *= lift(first_times(ratings), self.trend_half_life) ** self.firsts
         model = self._lifted(model, scale)
         return refit_fold_in(model, ratings) if isinstance(model, Factors) else model
 

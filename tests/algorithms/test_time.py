@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recsql.algorithms import build, train
+from recsql.algorithms.buy_again import _reorders
 from recsql.core.scoring import Scorer
 from recsql.core.trend import lift
 from recsql.errors import InputError
@@ -112,6 +113,15 @@ def test_next_item_solves_its_regression():
     for most, weights in (3, together), (2, apart):
         found = scores(f"next-item:regularization=1,max_items={most}", log)[0]
         np.testing.assert_allclose(found, np.array([1 / 3, 1 / 2, 1]) @ weights, rtol=1e-5)
+
+
+def test_buy_again_favors_what_other_users_are_reordering():
+    # Items 0 and 1 have the same history, but for who took them lately: item 0's earlier users.
+    early = [(user, item, 1, 0) for user in range(9) for item in (0, 1)]
+    late = [(user + 9 * item, item, 1, 5) for user in range(1, 9) for item in (0, 1)]
+    expected = 8 / 2  # the items had the same earlier activity, so they share the 8 reorders
+    found = _reorders(from_log(early + late))
+    assert found == pytest.approx([(8 + 10) / (expected + 10), 10 / (expected + 10)])
 
 
 def test_buy_again_ranks_by_how_often_and_how_lately():

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from recsql.algorithms.together import Together
+from recsql.core.scoring import Scorer
 from recsql.errors import InputError
 from tests.algorithms.test_ease import ridge_weights
 from tests.algorithms.test_knn import weights_of
@@ -98,3 +99,14 @@ def test_orders_with_no_customer_are_baskets(empty):
     empty.import_ratings([{"order_id": order, "sku": sku} for order, sku in lines])
     empty.train("together")
     assert [row.other_id for row in empty.similar("tea", model="together")] == ["mug", "jam"]
+
+
+def test_a_window_ties_items_on_neighboring_lines():
+    lines = [(user, item, 1, user) for user in range(5) for item in (0, 3, 2, 1)]
+    data = from_log([*lines, (5, 0, 1, 6)])
+    data = replace(data, log=replace(data.log, baskets=data.log.users))
+    plain, close = (
+        Scorer(Together(window=window).fit(data), data).scores([5])[0][0] for window in (None, 2)
+    )
+    assert plain[3] == pytest.approx(plain[1], rel=1e-4)
+    assert close[3] > 2 * close[1]

@@ -116,6 +116,13 @@ def test_a_few_afterthoughts_among_orders_are_not_visits():
     assert not can_judge("next", data, None, 0)
 
 
+@pytest.mark.parametrize(("days_between_users", "are_visits"), [(0, False), (0.1, True)])
+def test_times_that_only_number_the_events_are_not_visits(days_between_users, are_visits):
+    steps = [(user, n) for user in range(600) for n in range(2 + (user % 6 == 0))]
+    data = from_log([(user, n, 1, user * days_between_users + n * MINUTE) for user, n in steps])
+    assert can_judge("next", data, None, 0) == are_visits
+
+
 def test_a_model_that_shows_every_cart_the_same_item_cannot_win(monkeypatch):
     monkeypatch.setitem(tune_space._JOB_STARTS, "cart", ("together", "content"))
     baskets = [(user, day, [*items, 400]) for user, day, items in shop(1000, 200, users=200)]

@@ -63,7 +63,7 @@ def test_tune_finds_repeats_and_marks_its_baselines():
     tuning = tune(from_log(orders(each=40)), repeats=True, trials=4)
     marked = {trial.spec for trial in tuning.leaderboard if trial.baseline}
     assert marked == {"popular:repeats=true", "trending:repeats=true", "bias"}
-    assert "buy-again" in [trial.spec for trial in tuning.leaderboard]
+    assert "buy-again" in [trial.spec.partition(":")[0] for trial in tuning.leaderboard]
     assert 0 < tuning.leaderboard[0].standard_error < tuning.leaderboard[0].value / 4
 
 

@@ -43,5 +43,6 @@ def again_split(ratings: Dataset, share: float, cut: float | None, seed: int) ->
         train=split.train,
         requests=replace(split, test=repeated.select(np.isin(repeated.users, users))),
         sources=len(users),
+        cut=cut,
         description=f"the items that {len(users):,} users took again from {date_of(cut)} on",
     )

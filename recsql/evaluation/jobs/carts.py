@@ -81,6 +81,7 @@ def cart_split(ratings: Dataset, share: float, cut: float | None, seed: int) -> 
         requests=visitor_requests(train, [cart[1:] for cart in shuffled], wanted),
         one_item=visitor_requests(train, [cart[1:2] for cart in shuffled], wanted),
         sources=len(carts),
+        cut=cut if dated else None,
         description=f"{len(carts):,} baskets {when}, with one item hidden at a time",
     )
 

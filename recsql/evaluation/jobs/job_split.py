@@ -27,6 +27,7 @@ class JobSplit(ABC):
     train: Dataset
     requests: Split  # a "user" is a request: `train` holds its items, and `test` those it wants
     sources: int  # the baskets, visits or users behind the requests, which may share one
+    cut: float | None  # the time that divides the parts, if there are times
     description: str  # of the test part
 
     @property

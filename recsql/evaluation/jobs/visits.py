@@ -31,8 +31,13 @@ class VisitSplit(VisitorSplit):
 
     @property
     def is_enough(self) -> bool:
-        """A log of orders has a few steps too, where a customer adds something they forgot."""
-        return super().is_enough and self.step_share >= _LEAST_STEP_SHARE
+        """A log of orders has a few steps too, where a customer adds something they forgot.
+
+        And times that span next to nothing only number each user's events, so they show no visits.
+        """
+        times = self.train.log.times
+        span = np.fmax.reduce(times, initial=-np.inf) - np.fmin.reduce(times, initial=np.inf)
+        return super().is_enough and self.step_share >= _LEAST_STEP_SHARE and bool(span > PAUSE)
 
 
 def visit_split(ratings: Dataset, share: float, cut: float | None, seed: int) -> VisitSplit | None:
@@ -65,6 +70,7 @@ def visit_split(ratings: Dataset, share: float, cut: float | None, seed: int) ->
         train=train,
         requests=visitor_requests(train, given, items[steps]),
         sources=sources,
+        cut=cut,
         step_share=step_share,
         description=f"{len(steps):,} steps of {sources:,} visits that end from {date_of(cut)} on",
     )
