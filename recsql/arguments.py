@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time
 from inspect import signature
 from numbers import Integral
 from os import PathLike
-from typing import Any, Literal, SupportsInt, TypeVar
+from typing import Any, Literal, SupportsInt, TypeVar, get_args
 
 from recsql.core.limits import LARGEST_RATING
 from recsql.core.times import in_seconds
@@ -15,7 +15,7 @@ from recsql.messages.remedies import option
 from recsql.pipeline import Options
 from recsql.pipeline.batch import LONGEST_LIST
 from recsql.readers import ReadOptions, Source, id_text
-from recsql.rows import Event, Rating
+from recsql.rows import Event, ListJob, Rating
 from recsql.serving.request import Request
 from recsql.store import Item, ItemRow, Store, Subject
 
@@ -169,11 +169,7 @@ def as_subject(
     else:
         remedy = f"Check the id, or pass {option('fallback', 'popular')}."
         subject = as_user(store, user, None if fallback or cart is not None else remedy)
-    if not cart:
-        return subject if user is not None or ratings is not None else Subject()
-    rated = store.ratings.of_user(subject.key) if subject.ratings is None else subject.ratings
-    keys = [store.catalogue.find(item_id).key for item_id in cart]
-    return subject._replace(ratings=store.ratings.with_cart(rated, keys))
+    return subject if user is not None or ratings is not None else Subject()
 
 
 def as_options(flags: Mapping[str, Any]) -> ReadOptions:
@@ -215,8 +211,8 @@ def check_list_options(
 def as_request(
     store: Store,
     n: int,
-    cart: Sequence[str] | None = None,
     *,
+    job: ListJob | None = None,
     model: str | None = None,
     tags: str | Iterable[str] = (),
     exclude: Ids = (),
@@ -228,13 +224,17 @@ def as_request(
     why: bool = False,
 ) -> Request:
     check_list_options(fallback, max_per_tag, offset, new)
+    if job not in (None, *get_args(ListJob)):
+        raise InputError(
+            f"No list has the job {job!r}. Choose from {', '.join(get_args(ListJob))}."
+        )
     allowed = None if only is None else set(as_item_ids(store, only, "only"))
     if tags := _several(tags):
         tagged = store.catalogue.tagged(tags)
         allowed = tagged if allowed is None else allowed & tagged
-    excluded = {*as_item_ids(store, exclude, "exclude"), *(cart or ())}
+    excluded = set(as_item_ids(store, exclude, "exclude"))
     options = Options(as_length(n), int(offset), allowed, excluded or (), max_per_tag)
-    return Request(options, model, fallback, min(int(new), options.n), why)
+    return Request(options, model, fallback, min(int(new), options.n), why, job)
 
 
 def as_item_ids(store: Store, names: Ids, name_of_option: str) -> list[str]:

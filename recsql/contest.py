@@ -27,6 +27,6 @@ def solve(source: Source) -> list[tuple[str, list[Recommendation]]]:
         for user in set(requested):
             if key := store.ratings.user_key(user):
                 found[user] = one_list(
-                    store, Subject(user, key), Request(model="distance"), ModelCache()
+                    store, Subject(user, key), None, Request(model="distance"), ModelCache()
                 )
     return [(user, found.get(user, [])) for user in requested]

@@ -107,7 +107,7 @@ def _lists(
             )
         found, options = store.models.find(model), pipeline.Options(n)
         all_users = AllUsers(store, Request(options, model), cache)
-        all_items = AllItems(store, found, all_users.snapshot, cache)
+        all_items = AllItems(store, store.models.find(model, job="cart"), all_users.snapshot, cache)
         by_trend = rankings.by_fallback(store, "trending", found, Subject(), Filter())
         trending = [*pipeline.run(pipeline.Batch([None], by_trend), options)]
     return found.name, {

@@ -36,7 +36,7 @@ from recsql.arguments import (
 )
 from recsql.errors import DamagedError, InputError, NotFoundError
 from recsql.messages.progress import Progress, silent
-from recsql.messages.remedies import call
+from recsql.messages.remedies import call, option
 from recsql.pipeline import Options
 from recsql.readers import ReadOptions, Source
 from recsql.rows import (
@@ -44,6 +44,7 @@ from recsql.rows import (
     ImportSummary,
     ItemsSummary,
     Job,
+    ListJob,
     Moved,
     Neighbor,
     Prediction,
@@ -289,6 +290,7 @@ class Recommender:
         *,
         ratings: Mapping[Any, float] | None = None,
         cart: Ids | None = None,
+        job: ListJob | None = None,
         model: str | None = None,
         tags: str | Iterable[str] = (),
         exclude: Ids = (),
@@ -309,7 +311,7 @@ class Recommender:
             request = as_request(
                 store,
                 n,
-                in_cart,
+                job=job,
                 model=model,
                 tags=tags,
                 exclude=exclude,
@@ -320,7 +322,7 @@ class Recommender:
                 new=new,
                 why=why,
             )
-            return one_list(store, subject, request, self._cache)
+            return one_list(store, subject, in_cart, request, self._cache)
 
     def recommend_sql(
         self,
@@ -329,6 +331,7 @@ class Recommender:
         *,
         ratings: Mapping[Any, float] | None = None,
         cart: Ids | None = None,
+        job: ListJob | None = None,
         model: str | None = None,
         tags: str | Iterable[str] = (),
         exclude: Ids = (),
@@ -343,14 +346,15 @@ class Recommender:
             in_cart = None if cart is None else as_item_ids(store, cart, "cart")
             subject = as_subject(store, user, ratings, in_cart, None)
             request = as_request(
-                store, n, in_cart, model=model, tags=tags, exclude=exclude, only=only
+                store, n, job=job, model=model, tags=tags, exclude=exclude, only=only
             )
-            return one_list_sql(store, subject, request)
+            return one_list_sql(store, subject, in_cart, request)
 
     def recommend_all(
         self,
         n: int = 10,
         *,
+        job: Literal["ranking", "again"] | None = None,
         model: str | None = None,
         tags: str | Iterable[str] = (),
         exclude: Ids = (),
@@ -362,12 +366,18 @@ class Recommender:
         why: bool = False,
     ) -> Iterator[Recommendation]:
         """Every user's list, computed in blocks as it is consumed."""
+        from recsql.serving.all_purchases import all_purchases
         from recsql.serving.all_users import AllUsers
 
+        if job in ("cart", "next"):
+            raise InputError(
+                f"{option('job', job)} is for one cart or visit. Ask for each in turn."
+            )
         with self._database.reading() as store:
             request = as_request(
                 store,
                 n,
+                job=job,
                 model=model,
                 tags=tags,
                 exclude=exclude,
@@ -378,6 +388,8 @@ class Recommender:
                 new=new,
                 why=why,
             )
+            if job == "again":
+                return all_purchases(store, request, self._progress)
             return AllUsers(store, request, self._cache).rows(self._progress)
 
     def publish(self, url: str, n: int = 10, *, model: str | None = None) -> PublishSummary:
@@ -413,7 +425,7 @@ class Recommender:
     def similar(self, item: Id, n: int = 10, *, model: str | None = None) -> list[Neighbor]:
         """An item's nearest neighbors, with how many users rated both."""
         with self._database.reading() as store:
-            found = store.models.find(model), as_item(store, item)
+            found = store.models.find(model, job="cart"), as_item(store, item)
             return neighbors.of_one_item(store, *found, Options(as_length(n)), self._cache)
 
     def explain(self, user: Id, item: Id, *, model: str | None = None) -> list[Term]:
@@ -453,10 +465,10 @@ class Recommender:
         with self._database.reading() as store:
             return store.models.listed()
 
-    def use(self, name: str) -> None:
+    def use(self, name: str, job: Job | None = None) -> None:
         """Make a stored model the default, for SQL clients too. "auto" leaves it to recsql."""
         with self._database.writing() as store:
-            store.choices.use(name)
+            store.choices.use(name, job)
 
     def drop(self, name: str) -> None:
         """Remove a model. If it was the default, the choice is automatic again."""

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-Job = Literal["ranking", "cart", "next", "again", "rating"]
+ListJob = Literal["ranking", "cart", "next", "again"]
+Job = Literal[ListJob, "rating"]
 """What a model is asked to do: a user's list, what goes with a cart or an item, the next step of a
 visit, what to buy again, or a predicted rating."""
 
@@ -34,13 +35,14 @@ class Recommendation(NamedTuple):
     model: str
     support: int  # how much evidence stands behind the score
     fallback: bool = False  # True if it only fills the list; `model` then says by what
-    because: str | None = None  # if asked for, the user's own item that contributes most
+    because: str | None = None  # if asked for, the user's own item that put it there, if one did
     because_title: str | None = None
+    reason: str | None = None  # if asked for: history, trending, popular or new
 
 
 def list_keys(why: bool) -> tuple[str, ...]:
     """The fields of a `Recommendation` that the command line and the HTTP API give."""
-    return (*Recommendation._fields[:6], *["because"] * why)
+    return (*Recommendation._fields[:6], *["because", "reason"] * why)
 
 
 class Prediction(NamedTuple):
@@ -94,6 +96,7 @@ class StoredModel(NamedTuple):
     seed: int | None
     spec: str
     stale: bool = False  # whether a rating, event, title or tag has changed since
+    jobs: str | None = None  # those that it does, separated by spaces
 
 
 class Refreshed(NamedTuple):
@@ -126,6 +129,9 @@ class Status(NamedTuple):
     hidden: int  # items
     neighbors: int | None  # the pairs that each item keeps; None unless only the strongest are
     crawlers: str | None  # the users with so many items that models do not learn from them
+    cart_model: str  # the model for carts and for `similar`
+    next_model: str  # for the next step of a visit
+    again_model: str | None  # for buying again; None if purchases are listed by how often
 
 
 class Table(NamedTuple):

@@ -13,6 +13,7 @@ def upgrade() -> None:
     _order_line_weights()
     _turned_down()
     _outliers()
+    op.drop_table("stale_pairs")
     op.create_table("stale_totals", sa.Column("user_id", sa.Text), sa.Column("item_id", sa.Text))
     _keyed("job_models", _required("model_key", sa.Integer), job=sa.Text)
     _keyed("tag_origins", item_id=sa.Text, heading=sa.Text, tag=sa.Text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
@@ -19,7 +19,7 @@ from recsql.cli.shared import (
     with_recommender,
 )
 from recsql.cli.terminal import note, printable, say, write
-from recsql.rows import Neighbor, Prediction, Prospect, Recommendation, Term, list_keys
+from recsql.rows import ListJob, Neighbor, Prediction, Prospect, Recommendation, Term, list_keys
 
 if TYPE_CHECKING:
     from recsql import Recommender
@@ -41,6 +41,12 @@ Lists = Iterable[tuple[str | None, Iterable[Recommendation]]]
     help="A visitor's. Repeatable.",
 )
 @click.option("--with", "cart", metavar="ITEM", multiple=True, help="In the cart, oldest first.")
+@click.option(
+    "--for",
+    "job",
+    type=click.Choice(get_args(ListJob)),
+    help="The list's job. By default it is cart with --with, else ranking.",
+)
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Only items with any such tag.")
 @click.option("--exclude", metavar="ITEMS", multiple=True, help="Never these items.")
 @click.option("--only", metavar="ITEMS", multiple=True, help="Only these items.")
@@ -54,7 +60,7 @@ Lists = Iterable[tuple[str | None, Iterable[Recommendation]]]
 )
 @click.option("--max-per-tag", type=click.IntRange(min=1), help="At most so many with any one tag.")
 @click.option("--new", type=click.IntRange(min=0), default=0, help="Places for new items.")
-@click.option("--why", is_flag=True, help="Add the user's own item that contributes most.")
+@click.option("--why", is_flag=True, help="Say why each item is listed.")
 @click.option("--show-sql", is_flag=True, help="Print the query that ranks the list instead.")
 @format_option()
 @with_recommender
@@ -73,13 +79,16 @@ def recommend(
     \b
     Example:
       recsql recommend 7
+      recsql recommend --with 2 --with 5
       recsql recommend --rating 2=4.5 --rating 5=1 --format json
     """
     if bool(users) + everyone + bool(given) > 1 or everyone == bool(users or given or cart):
         raise click.UsageError("Give USER..., --rating ITEM=VALUE or --with ITEM, or only --all.")
     asked["only"] = asked["only"] or None
     if show_sql:
-        in_sql = {name: asked.pop(name) for name in ("n", "model", "tags", "exclude", "only")}
+        in_sql = {
+            name: asked.pop(name) for name in ("n", "job", "model", "tags", "exclude", "only")
+        }
         if others := [name for name, value in {"all": everyone, **asked}.items() if value]:
             flag = "--" + others[0].replace("_", "-")
             raise click.UsageError(f"{flag} runs in Python, so --show-sql cannot show it. Omit it.")
@@ -129,6 +138,8 @@ def _contest_layout(lists: Lists) -> Iterator[str]:
                 line += f" ({row.model})"
             if row.because is not None:
                 line += f" (because of {row.because_title or row.because})"
+            elif row.reason and row.reason != row.model:
+                line += f" ({row.reason})"
             yield f"{printable(line)}\n"
         yield "\n"
 

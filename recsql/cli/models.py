@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import click
 
@@ -12,7 +12,7 @@ from recsql.cli.output import print_rows
 from recsql.cli.shared import count, format_option, with_recommender
 from recsql.cli.terminal import note, say
 from recsql.errors import InputError
-from recsql.rows import StoredModel
+from recsql.rows import Job, StoredModel
 
 if TYPE_CHECKING:
     from recsql import Recommender
@@ -91,8 +91,9 @@ def models(recommender: Recommender, form: str) -> None:
 
 @click.command()
 @click.argument("name")
+@click.option("--for", "job", type=click.Choice(get_args(Job)), help="Only for this job.")
 @with_recommender
-def use(recommender: Recommender, name: str) -> None:
+def use(recommender: Recommender, name: str, job: Job | None) -> None:
     """Make a stored model the default, for SQL clients too.
 
     With the NAME auto, recsql chooses: distance for up to 50 users and 200 items, else affinity.
@@ -101,8 +102,12 @@ def use(recommender: Recommender, name: str) -> None:
     Example:
       recsql use item-knn
     """
-    recommender.use(name)
-    say(_default(recommender))
+    recommender.use(name, job)
+    if job is None:
+        say(_default(recommender))
+    else:
+        serving = (m.name for m in recommender.models() if job in (m.jobs or "").split())
+        say(f"The model for {job} is {next(serving, 'none: purchases are listed by how often')}.")
 
 
 @click.command()

@@ -61,6 +61,9 @@ def status(recommender: Recommender, form: str) -> None:
         + f", {found.hidden:,} hidden" * bool(found.hidden),
         "Pairs": _pairs_kept(found),
         "Model": f"{found.model} (of {found.models:,}), {how_chosen(found.model, found.automatic)}",
+        "Carts": found.cart_model if found.cart_model != found.model else None,
+        "Visits": found.next_model if found.next_model != found.cart_model else None,
+        "Again": found.again_model,
         "Predicts": found.predictor if found.predictor != found.model else None,
         "Testing": found.experiment,
     }

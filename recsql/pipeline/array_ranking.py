@@ -31,6 +31,7 @@ class ArrayRanking(Ranking):
     users: Indices  # the scorer's number for the owner of each list, ascending
     allowed: Mask | None  # by item number; None for all
     items: ItemNames
+    baseline: str | None = None
 
     is_batched = True
 

@@ -19,6 +19,7 @@ class Ranking(ABC):
     """
 
     name: str  # what a row shows as its `model`
+    baseline: str | None = None  # why an item is here, apart from its `contributions`
     is_batched = False  # whether ranking for all the lists at once is quicker than one at a time
 
     @abstractmethod

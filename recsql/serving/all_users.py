@@ -22,7 +22,7 @@ from recsql.serving.rankings import NEW, OneAtATime
 from recsql.serving.reasons import as_rows
 from recsql.serving.request import Request
 from recsql.serving.snapshot import ServingModels, Snapshot
-from recsql.store import Store
+from recsql.store import ModelInfo, Store
 
 if TYPE_CHECKING:
     from recsql.core.scoring import Scorer
@@ -53,28 +53,29 @@ class AllUsers:
         count = int(np.count_nonzero(self.snapshot.users.keys))  # the rest have no rating
         for users in self.snapshot.batches(count, self._request.options.depth):
             by_model = [
-                self._numbered_pages(name, scorer, users[served[users]])
-                for name, scorer, served in self._scorers
+                self._numbered_pages(model, scorer, users[served[users]])
+                for model, scorer, served in self._scorers
             ]
             yield from map(itemgetter(1), merge(*by_model))
             progress("Listing", int(users[-1]) + 1, count)
 
     def _numbered_pages(
-        self, name: str, scorer: Scorer, users: Indices
+        self, model: ModelInfo, scorer: Scorer, users: Indices
     ) -> Iterator[tuple[int, tuple[int, Page]]]:
         request, snapshot = self._request, self.snapshot
 
-        def ranking(name: str, scorer: Scorer) -> ArrayRanking:
-            return ArrayRanking(name, scorer, users, self._allowed, snapshot.names)
+        def ranking(name: str, scorer: Scorer, baseline: str | None) -> ArrayRanking:
+            return ArrayRanking(name, scorer, users, self._allowed, snapshot.names, baseline)
 
         batch = pipeline.Batch(
             snapshot.users.ids_of(users),
-            ranking(name, scorer),
+            ranking(model.name, scorer, model.baseline),
             barred=self._turned_down,
             tags_of=lambda item_ids: self._tags,
         )
-        fallback = ranking(str(request.fallback), self._fallback) if self._fallback else None
-        new_items = OneAtATime(NEW, lambda position, n: self._new_items(users[position], n))
+        name = str(request.fallback)
+        fallback = ranking(name, self._fallback, name) if self._fallback else None
+        new_items = OneAtATime(NEW, lambda position, n: self._new_items(users[position], n), NEW)
         pages = pipeline.run(request.completed(batch, fallback, new_items), request.options)
         return zip(users.tolist(), enumerate(pages), strict=True)
 

@@ -38,9 +38,14 @@ class LoadedModel:
         self._likeness: Scorer | None = None
 
     def ranking(self, store: Store, info: ModelInfo, subject: Subject, wanted: Filter) -> Ranking:
-        scorer = Scorer(self._with_user_factors(store, subject), self._matrix(store, subject))
+        model = self._with_user_factors(store, subject)
+        if info.repeats != model.repeats:  # a job may allow what the model alone would not
+            model = replace(model, repeats=info.repeats)
+        scorer = Scorer(model, self._matrix(store, subject))
         names = ItemNames(self._items.ids, self._items.of_id, store.catalogue.titles)
-        return ArrayRanking(info.name, scorer, _ONLY_USER, self._allowed(store, wanted), names)
+        return ArrayRanking(
+            info.name, scorer, _ONLY_USER, self._allowed(store, wanted), names, info.baseline
+        )
 
     def nearest(self, store: Store, member: int, item: Item, n: int) -> list[Entry]:
         """An item's n nearest, by the model or a blend's member, and all that tie with them."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -80,8 +80,8 @@ class ModelCache:
         use.seconds += time.perf_counter() - began
         use.lists += 1
 
-    def release_dropped(self, store: Store, in_use: ModelInfo | None = None) -> None:
+    def release_dropped(self, store: Store, in_use: Iterable[ModelInfo] = ()) -> None:
         """Evict the models that any program has dropped or trained again."""
-        if self._usage.keys() - {in_use and in_use.version}:
+        if self._usage.keys() - {model.version for model in in_use}:
             for version in self._usage.keys() - store.models.versions():
                 self._usage.pop(version, None)

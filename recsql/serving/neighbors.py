@@ -62,10 +62,14 @@ def of_one_item(
         raise InputError(
             f"{model.name} does not relate items to each other. Try {option('model', 'affinity')}."
         )
-    return [
+    found = [
         Neighbor(item.id, rank, other_id, similarity, co_raters, title, ranking.name)
         for rank, ((other_id, similarity, title, co_raters), ranking, _) in page.ranked()
     ]
+    if not store.scores.relates_by_baskets(model):
+        return found
+    baskets = store.history.shared_baskets(item.id, [row.other_id for row in found])
+    return [row._replace(co_raters=count) for row, count in zip(found, baskets, strict=True)]
 
 
 class AllItems:

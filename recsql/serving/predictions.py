@@ -15,7 +15,7 @@ ROWS_A_PAIR = 500  # of item pairs, that are loaded in the time that SQL takes f
 
 def predict(store: Store, pairs: Sequence[tuple[str, str]], model: str | None) -> list[Prediction]:
     """A prediction for each user id and item name. One that is unknown gets no score."""
-    model_of = cache(partial(store.models.find, model, for_rating=True))
+    model_of = cache(partial(store.models.find, model, job="rating"))
     usual = model_of(None)
     merged = store.merges.of_users([user for user, _ in pairs])
     pairs = [(merged.get(user, user), name) for user, name in pairs]
@@ -47,7 +47,7 @@ def _by_arrays(store: Store, model: str | None, pairs: list[tuple[str, str]]) ->
 
     from recsql.serving.snapshot import ServingModels, Snapshot
 
-    models = ServingModels(store, model, for_rating=True)
+    models = ServingModels(store, model, job="rating")
     snapshot = Snapshot(store, models.read_the_log)
     users = np.array([snapshot.users.of_id[user] for user, _ in pairs], np.int32)
     items = np.array([snapshot.items.of_id[item] for _, item in pairs], np.int32)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from recsql.pipeline import Entry, Ranking
 from recsql.serving.model_cache import ModelCache
-from recsql.store import Filter, ModelInfo, Store, Subject
+from recsql.serving.reasons import HISTORY
+from recsql.store import Filter, ModelInfo, Purchase, Store, Subject
 
 NEW = "new"  # the name of the ranking of new items, which goes by their descriptions
+BOUGHT = "bought"  # and of a user's purchases, by how often
 
 
 def by_model(
@@ -22,13 +24,15 @@ def by_model(
         return LoadedModel(store, model, sources).ranking(store, model, subject, wanted)
     if loaded := cache.get(store, model):
         return loaded.ranking(store, model, subject, wanted)
-    return SqlRanking(model.name, store, model, subject, wanted, cache)
+    return SqlRanking(model.name, store, model, subject, wanted, cache, model.baseline)
 
 
 def by_fallback(
     store: Store, name: str, model: ModelInfo, subject: Subject, wanted: Filter
 ) -> Ranking:
-    return OneAtATime(name, lambda position, n: store.scores.top(model, subject, n, wanted, name))
+    return OneAtATime(
+        name, lambda position, n: store.scores.top(model, subject, n, wanted, name), name
+    )
 
 
 def by_description(store: Store, subject: Subject, wanted: Filter, cache: ModelCache) -> Ranking:
@@ -38,7 +42,13 @@ def by_description(store: Store, subject: Subject, wanted: Filter, cache: ModelC
         rank = cache.new_item_ranker(store, wanted)
         return rank(subject.ratings or store.ratings.of_user(subject.key), n) if rank else []
 
-    return OneAtATime(NEW, best)
+    return OneAtATime(NEW, best, NEW)
+
+
+def by_purchases(purchases: Sequence[Purchase]) -> Ranking:
+    """A user's own items, scored by how many times they bought each."""
+    entries = [(item_id, float(times), title, times) for item_id, times, title in purchases]
+    return OneAtATime(BOUGHT, lambda position, n: entries[:n], HISTORY)
 
 
 @dataclass(eq=False)
@@ -47,6 +57,7 @@ class OneAtATime(Ranking):
 
     name: str
     best_of: Callable[[int, int], list[Entry]]
+    baseline: str | None = None
 
     def best(self, positions: Sequence[int], n: int) -> list[list[Entry]]:
         return [self.best_of(position, n) for position in positions]
@@ -60,6 +71,7 @@ class SqlRanking(Ranking):
     subject: Subject
     wanted: Filter
     cache: ModelCache
+    baseline: str | None
 
     def best(self, positions: Sequence[int], n: int) -> list[list[Entry]]:
         with self.cache.timing(self.model):

@@ -1,9 +1,11 @@
 """A request for lists, with its arguments checked and turned into ids."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from recsql.pipeline import Batch, Options, Ranking, Reserved
-from recsql.store import Filter
+from recsql.rows import ListJob
+from recsql.store import Filter, Purchase
 
 
 @dataclass(frozen=True)
@@ -13,11 +15,23 @@ class Request:
     fallback: str | None = None  # what fills short lists
     new: int = 0  # how many of each n places are for new items
     why: bool = False
+    job: ListJob | None = None  # None leaves it to what the request gives
 
     @property
     def filter(self) -> Filter:
         """The rules that a scorer can apply by itself."""
         return Filter(self.options.only, self.options.exclude)
+
+    def narrowed(self, exclude: Collection[str], purchases: Sequence[Purchase] | None) -> "Request":
+        """The request without some more items and, if there are `purchases`, with only those."""
+        request, options = self, self.options
+        if exclude:
+            options = replace(options, exclude={*options.exclude, *exclude})
+        if purchases is not None:
+            bought = {item_id for item_id, _, _ in purchases}
+            only = bought if options.only is None else bought.intersection(options.only)
+            request, options = replace(self, fallback=None, new=0), replace(options, only=only)
+        return self if options is self.options else replace(request, options=options)
 
     def completed(self, batch: Batch, fallback: Ranking | None, new_items: Ranking) -> Batch:
         """The batch with this request's fallback, and its places for new items."""

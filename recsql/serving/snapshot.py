@@ -11,6 +11,7 @@ import numpy as np
 from recsql.core.parallel import compiler_starting
 from recsql.core.ratings import Indices, Mask
 from recsql.pipeline.array_ranking import ItemNames
+from recsql.rows import Job
 from recsql.serving import array_models
 from recsql.store import ModelInfo, Store
 
@@ -62,14 +63,14 @@ class Snapshot:
 class ServingModels:
     """Which model serves each user: the named one, else their arm's, else the default."""
 
-    def __init__(self, store: Store, name: str | None, for_rating: bool = False) -> None:
-        self._default = store.models.find(name, for_rating=for_rating).name
-        self._arms = store.models.of_arms(for_rating) if name is None else {}
+    def __init__(self, store: Store, name: str | None, job: Job = "ranking") -> None:
+        self._default = store.models.find(name, job=job).name
+        self._arms = store.models.of_arms(job) if name is None else {}
         self._models = [*map(store.models.find, {self._default, *self._arms.values()})]
         self.read_the_log = any(model.reads_times for model in self._models)
 
-    def scorers(self, snapshot: Snapshot) -> list[tuple[str, Scorer, Mask]]:
-        """Each model that serves anyone: its name, its scorer, and which users it serves."""
+    def scorers(self, snapshot: Snapshot) -> list[tuple[ModelInfo, Scorer, Mask]]:
+        """Each model that serves anyone, with its scorer, and which users it serves."""
         names = np.array([self._arms.get(id_, self._default) for id_ in snapshot.users.ids], object)
         served = {model: names == model.name for model in self._models}
-        return [(m.name, snapshot.scorer(m), users) for m, users in served.items() if users.any()]
+        return [(m, snapshot.scorer(m), users) for m, users in served.items() if users.any()]

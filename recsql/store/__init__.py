@@ -6,6 +6,7 @@ from recsql.store.file.read_only import open_database
 from recsql.store.identity.erasures import Erasures
 from recsql.store.items.catalogue import Item
 from recsql.store.items.catalogue_writer import ItemRow
+from recsql.store.log.history import Purchase
 from recsql.store.log.kinds import Kind
 from recsql.store.models.model_table import BUILT_IN, PAIR_MODELS, ModelInfo, Version
 from recsql.store.ratings.rating_table import Rated
@@ -26,6 +27,7 @@ __all__ = [
     "Kind",
     "ModelInfo",
     "Rated",
+    "Purchase",
     "Store",
     "Subject",
     "Version",

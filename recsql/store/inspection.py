@@ -20,6 +20,7 @@ from recsql.rows import Status
 from recsql.store.base import failures, quick
 from recsql.store.log.events import EventTable
 from recsql.store.log.kinds import EventKinds
+from recsql.store.models.choices import Choices
 from recsql.store.models.model_table import Models
 
 # Pragmas whose argument is a name to look up, and not a value to set.
@@ -39,7 +40,10 @@ class Inspection:
             path=str(path),
             model=models.find(None).name,
             automatic=models.are_automatic(),
-            predictor=models.find(None, for_rating=True).name,
+            predictor=models.find(None, job="rating").name,
+            cart_model=models.find(None, job="cart").name,
+            next_model=models.find(None, job="next").name,
+            again_model=Choices(self._connection).chosen().get("again"),
             unfamiliar=", ".join(EventKinds(self._connection).unfamiliar()) or None,
             totalled=log.are_totalled(),
             **found,

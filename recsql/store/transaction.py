@@ -19,6 +19,7 @@ from recsql.store.items.catalogue import Catalogue, TitleCache
 from recsql.store.items.catalogue_writer import CatalogueWriter
 from recsql.store.items.evidence import Evidence
 from recsql.store.log.events import EventTable
+from recsql.store.log.history import History
 from recsql.store.log.kinds import EventKinds
 from recsql.store.log.trend import Trend
 from recsql.store.models.choices import Choices
@@ -55,6 +56,7 @@ class Store:
 
     ratings = _part(RatingTable)
     events = _part(EventTable)
+    history = _part(History)
     kinds = _part(EventKinds)
     trend = _part(Trend)
     evidence = _part(Evidence)

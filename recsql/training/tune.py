@@ -101,7 +101,7 @@ def _keep(
     seed = options["seed"]
     if job == "ranking":
         with database.writing(patience=PATIENCE) as store:
-            if store.models.find(None, for_rating=True).name == TUNED and not _ranks(store):
+            if store.models.find(None, job="rating").name == TUNED and not _ranks(store):
                 store.models.rename(TUNED, TUNED_RATING)
     fit_and_save(database, snapshot, found.winner, name, seed, options["progress"])
     with database.writing(patience=PATIENCE) as store:

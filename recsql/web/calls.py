@@ -13,7 +13,7 @@ from recsql.web import limits
 Result = TypeVar("Result")
 
 TURN, READERS = 0.01, 16
-_PARAMETERS = {"cart": "with", "tags": "tag"}
+_PARAMETERS = {"cart": "with", "job": "for", "tags": "tag"}
 
 
 class HttpWording(Wording):

@@ -63,7 +63,7 @@ def item(recommender: Recommender, id: str, model: str | None = None) -> Values:
     return {
         "item": _item(recommender, id),
         "state": state,
-        "model": model or state["model"],
+        "model": model or state["cart_model"],
         "names": _names(recommender),
         "neighbors": _attempt(lambda: recommender.similar(id, 20, model=model)),
         "raters": _rows(recommender, "raters", id),
@@ -77,13 +77,15 @@ def cart(
     q: str = "",
 ) -> Values:
     ids = [*dict.fromkeys(ids)]
-    listed = partial(recommender.recommend, cart=ids, model=model, why=True, fallback="popular")
+    listed = partial(
+        recommender.recommend, cart=ids, job="cart", model=model, why=True, fallback="popular"
+    )
     return {
         "ids": ids,
         "cart": _rows(recommender, "items", json.dumps(ids)),
         "q": q,
         "found": [row for row in _found(recommender, q) if row["item_id"] not in ids][:8],
-        "model": model or _state(recommender)["model"],
+        "model": model or _state(recommender)["cart_model"],
         "names": _names(recommender),
         "list": _attempt(listed),
     }

@@ -36,6 +36,9 @@ class Asked(BaseModel):
 
 class ListSettings(Asked):
     n: Length = 10
+    job: rows.ListJob | None = Field(
+        None, alias="for", description="By default `cart` if there is one, else `ranking`."
+    )
     model: Model = None
     fallback: Literal["popular", "trending", "none"] | None = Field(
         None, description="What fills a short list: by default `popular`. `none` leaves it short."
@@ -43,7 +46,7 @@ class ListSettings(Asked):
     offset: int = Field(0, ge=0, le=limits.OFFSET, description="How many to skip, for paging.")
     max_per_tag: int | None = Field(None, ge=1, description="At most so many with any one tag.")
     new: int = Field(0, ge=0, description="Places for new items.")
-    why: bool = Field(False, description="Adds `because`, the user's item that contributes most.")
+    why: bool = Field(False, description="Adds `reason` and `because` to each item.")
     tags: list[str] = Field([], alias="tag", description="Only items with any of these tags.")
 
 
@@ -161,14 +164,16 @@ class Problem(BaseModel):
     detail: str = Field(description="The cause and its remedy, in one line.")
 
 
-def described(row: Any, keys: Sequence[str] = (), optional: str = "") -> Any:
+def described(row: Any, keys: Sequence[str] = (), optional: Sequence[str] = ()) -> Any:
     """One of the library's row types as a JSON object, with all its keys or only these."""
     kinds = get_type_hints(row)
-    fields: Any = {key: (kinds[key], None if key == optional else ...) for key in keys or kinds}
+    fields: Any = {key: (kinds[key], None if key in optional else ...) for key in keys or kinds}
     return create_model(row.__name__, **fields)
 
 
-Recommendation = described(rows.Recommendation, rows.list_keys(why=True), optional="because")
+Recommendation = described(
+    rows.Recommendation, rows.list_keys(why=True), optional=("because", "reason")
+)
 Moved, Neighbor, Prospect, Prediction, Term, Status = map(
     described, (rows.Moved, rows.Neighbor, rows.Prospect, rows.Prediction, rows.Term, rows.Status)
 )

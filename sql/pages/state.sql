@@ -1,6 +1,8 @@
--- One row: the default model, whether someone chose it, and what kind of ratings there are.
+-- One row: the models for lists and carts, whether the first was chosen, and the kind of ratings.
 SELECT
     models.name AS model,
+    (SELECT name FROM browsed_model CROSS JOIN models ON model_key = browsed_model.served_key)
+        AS cart_model,
     state.chosen_key IS NULL AS automatic,
     state.totalled,
     (SELECT model_a || ' against ' || model_b FROM experiments WHERE stopped_at IS NULL) AS experiment

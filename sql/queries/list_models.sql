@@ -10,7 +10,8 @@ SELECT
     spec,
     trained_at IS NOT NULL AND (
         state.changes > models.changes OR catalogue_changes + log_changes > other_changes
-    ) AS stale
+    ) AS stale,
+    (SELECT group_concat(job, ' ') FROM serving_models WHERE model_key = models.model_key) AS jobs
 FROM models, state
 WHERE name IS NOT NULL
 ORDER BY trained_at IS NOT NULL, model_key;

@@ -118,9 +118,6 @@ state = _table(
     pruned_before=REAL,
 )
 kind_spellings = _table("kind_spellings", "spelling", spelling=Text, kind=Text)
-stale_pairs = _table(
-    "stale_pairs", "", user_id=Text, item_id=Text
-)  # user-item pairs to total again
 adjustments = _table(  # what direct writes to `ratings` have added to a total
     "adjustments",
     "user_id item_id",
@@ -158,7 +155,9 @@ erasures = _table(
     until=REAL,  # the latest time that it covers; infinite for a block
 )
 blocked = _table("blocked", "fingerprint", fingerprint=Integer, request_hash=BLOB)
-fingerprints = _table("fingerprints", "", fingerprint=Integer)  # the result of `call_fingerprint`
+fingerprints = _table(
+    "fingerprints", "", fingerprint=Integer
+)  # the result of `compute_fingerprints`
 
 # Models
 
@@ -297,7 +296,5 @@ assignments = _table(
 
 arms = table("arms", column("user_id"), column("model_key"), column("predicts_ratings"))
 timed_ratings = table("timed_ratings", *map(column, ratings.c.keys()))
-call_fingerprint = table("call_fingerprint", column("user_id"), column("item_id"))
 can_total = table("can_total", column("can_total"))
-totalled_pairs = table("totalled_pairs", column("user_id"), column("item_id"))
 true_totals = table("true_totals", *map(column, totals.c.keys()))

@@ -21,6 +21,7 @@ SAMPLED_IDS = 100
 _ITEMS = select(item_keys.c.item_id, item_keys.c.item_key)
 _ITEM = _ITEMS.where(item_keys.c.item_id == bindparam("id"))
 _UNKNOWN = select(keys.GIVEN.c.value).where(keys.GIVEN.c.value.not_in(select(item_keys.c.item_id)))
+_IDS = select(item_keys.c.item_id).where(item_keys.c.item_key.in_(select(keys.GIVEN.c.value)))
 _VERSIONS = select(state.c.salt, state.c.catalogue_changes, state.c.hidden_changes)
 _TITLES = select(items.c.item_id, items.c.title).where(func.typeof(items.c.title) == "text")
 _TITLES_OF_SOME = _TITLES.where(items.c.item_id.in_(select(keys.GIVEN.c.value)))
@@ -58,6 +59,9 @@ class Catalogue:
     def unknown(self, ids: Iterable[str]) -> list[str]:
         """Those of these ids that no item has."""
         return [id_ for (id_,) in quick.run(self._connection, _UNKNOWN, given=keys.as_json(ids))]
+
+    def ids_of(self, item_keys: Iterable[int]) -> list[str]:
+        return [id_ for (id_,) in quick.run(self._connection, _IDS, given=keys.as_json(item_keys))]
 
     def tags(self, ids: Sequence[str] | None = None) -> dict[str, set[str]]:
         """The tags of these items, or of all, in one letter case."""

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, func, select
 from recsql.errors import InputError, NotFoundError
 from recsql.messages.remedies import call
 from recsql.resources import sql
-from recsql.rows import StoredModel
+from recsql.rows import Job, StoredModel
 from recsql.store.base import quick
 from recsql.store.base.schema import arms, experiments, job_models, models, state, tuning_trials
 from recsql.store.models.shapes import MEMBER_SHAPES, SHAPES, Shape
@@ -44,6 +44,7 @@ class ModelInfo(NamedTuple):
     repeats: bool
     has_steps: bool  # whether it, or a member, has rows in `model_steps`
     revision: int
+    baseline: str | None  # "trending" or "popular", if it is that or has it as a member
 
     @property
     def version(self) -> Version:
@@ -106,11 +107,9 @@ def _scoring_shapes(shape_list: str) -> tuple[Shape, ...]:
 class Models:
     _connection: Connection
 
-    def find(
-        self, name: str | None, user_id: str | None = None, for_rating: bool = False
-    ) -> ModelInfo:
-        """The model of this name or, with none, the one that serves this user or predicts."""
-        parameters = {"name": name, "user_id": user_id, "for_rating": for_rating}
+    def find(self, name: str | None, user_id: str | None = None, job: Job = "ranking") -> ModelInfo:
+        """The model of this name or, with none, the one that does the job for this user."""
+        parameters = {"name": name, "user_id": user_id, "job": job}
         row = quick.run(self._connection, sql("queries/find_model"), **parameters).fetchone()
         if row is None:
             raise NotFoundError(
@@ -119,20 +118,20 @@ class Models:
             )
         return ModelInfo(*row)
 
-    def of_arms(self, for_rating: bool = False) -> dict[str, str]:
+    def of_arms(self, job: Job = "ranking") -> dict[str, str]:
         """For each user in the running experiment, the name of their arm's model."""
         query = (
             select(arms.c.user_id, models.c.name)
             .join_from(arms, models, arms.c.model_key == models.c.model_key)
-            .where(arms.c.predicts_ratings >= int(for_rating))
+            .where(arms.c.predicts_ratings >= int(job == "rating"))
         )
         return dict(self._connection.execute(query).all())
 
     def listed(self) -> list[StoredModel]:
         rows = self._connection.exec_driver_sql(sql("queries/list_models"))
         return [
-            StoredModel._make([name, bool(default), *rest, bool(stale)])
-            for name, default, *rest, stale in rows
+            StoredModel._make([name, bool(default), *rest, bool(stale), jobs])
+            for name, default, *rest, stale, jobs in rows
         ]
 
     def specs(self) -> dict[str, str]:

@@ -135,7 +135,10 @@ class Scores:
         return explain.terms_of(model, item, members, self._sources(model, subject, item))
 
     def contributions(self, model: ModelInfo, subject: Subject, item: Item) -> dict[str, float]:
-        """What each of the user's own items adds to a score. Only their ratios are meaningful."""
+        """What each of the user's own items adds to a score.
+
+        For a model that is not a blend, they may all be off by one factor.
+        """
         if model.own_shape.explained_by:  # one query is enough
             terms = [(s.kind, s.source_id, s.term) for s in self._sources(model, subject, item)]
         else:
@@ -164,6 +167,13 @@ class Scores:
         It is 0 for a model that is not a blend, and None for one that does not relate items.
         """
         return self._run(_query("relating_member", model, Subject())).scalar()
+
+    def relates_by_baskets(self, model: ModelInfo) -> bool:
+        """Whether the neighbors of items were learned from baskets, and not from users."""
+        if "item_weights" not in model.shapes:
+            return False
+        statement, parameters = _query("relates_by_baskets", model, Subject())
+        return any(found for (found,) in quick.run(self._connection, statement, **parameters))
 
     def similar(
         self, model: ModelInfo, item: Item, n: int, found: Sequence[Entry] | None = None
