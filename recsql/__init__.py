@@ -14,8 +14,8 @@ from recsql.errors import (
 )
 
 if TYPE_CHECKING:
+    from recsql.api import Recommender
     from recsql.contest import solve
-    from recsql.recommender import Recommender
 
 __all__ = [
     "BusyError",
@@ -30,7 +30,7 @@ __all__ = [
 ]
 
 # Loaded on first use, so that `recsql --help` does not wait for SQLAlchemy.
-_MODULES = {"Recommender": "recommender", "solve": "contest"}
+_MODULES = {"Recommender": "api", "solve": "contest"}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields
 from datetime import UTC, date, datetime, time
 from inspect import signature
 from numbers import Integral
@@ -25,6 +26,8 @@ Id = str | SupportsInt
 Ids = Id | Iterable[Id]
 Time = str | float | date
 Fallback = Literal["popular", "trending"] | None
+File = str | PathLike[str]
+Rows = Iterable[Mapping[str, Any]]
 Row = TypeVar("Row")
 
 
@@ -172,8 +175,14 @@ def as_subject(
     return subject if user is not None or ratings is not None else Subject()
 
 
-def as_options(flags: Mapping[str, Any]) -> ReadOptions:
-    """The repeatable flags may be given one value, and `missing` a number."""
+def as_options(arguments: Mapping[str, Any]) -> ReadOptions:
+    """Those of a method's arguments that say how to read a file.
+
+    A repeatable one may be given one value, and `missing` a number.
+    """
+    flags = {
+        each.name: arguments[each.name] for each in fields(ReadOptions) if each.name in arguments
+    }
     several = {name: tuple(_several(flags.get(name))) for name in ("drop", "tags", "missing")}
     several["missing"] = tuple(map(str, several["missing"]))
     return ReadOptions(**{**flags, **several})
