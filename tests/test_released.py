@@ -29,6 +29,7 @@ def answers(recommender, names):
         "served": recommender.sql("SELECT * FROM recommendations ORDER BY 1, 2").rows,
         "experiment": recommender.experiment_report().arms,
         "models": [(model.name, model.default, model.seed) for model in models],
+        "jobs": [(model.name, model.jobs) for model in models],
     }
     for name, *_ in found["models"]:
         found[f"lists by {name}"] = [*recommender.recommend_all(model=name)]
