@@ -26,9 +26,10 @@ test: .venv/has-test
 
 # The slowest tests of our own logic are left out. Two versions of Numba would overwrite
 # each other's cache.
+SLOWEST = benchmarks or docs or browser or schemathesis or cluster or extreme_ratings or oracle \
+	or one_time_in_twenty or any_statement or in_every_way or every_path or test_tune
 test-lowest: $(LOWEST)/ready
-	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/pytest \
-		-k 'not (benchmarks or docs or browser or schemathesis or extreme_ratings or one_time_in_twenty)'
+	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/pytest -k 'not ($(SLOWEST))'
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

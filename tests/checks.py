@@ -4,6 +4,7 @@ import os
 import sqlite3
 import struct
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,10 +19,20 @@ def needs(present, what):
     return pytest.mark.skipif(not (present or os.environ.get("RECSQL_TEST_ALL")), reason=what)
 
 
+@cache
+def blank_database():
+    """The bytes of a file with no data, which spare each example the migrations."""
+    with TemporaryDirectory() as folder:
+        with Recommender(file := Path(folder, "x.db")) as recommender:
+            recommender.write_items([])
+        return file.read_bytes()
+
+
 @contextmanager
 def database_of(*sources, **options):
     """A recommender and a bare connection to its file, for tests that need one for each example."""
     with TemporaryDirectory() as folder, Recommender(Path(folder, "x.db")) as recommender:
+        Path(folder, "x.db").write_bytes(blank_database())
         recommender.import_ratings(*sources, **options)
         with closing(sqlite3.connect(Path(folder, "x.db"), isolation_level=None)) as client:
             yield recommender, client

@@ -40,11 +40,19 @@ def empty(path):
         yield recommender
 
 
+@pytest.fixture(scope="session")
+def example_file(tmp_path_factory):
+    file = tmp_path_factory.mktemp("example") / "recsql.db"
+    with Recommender(file) as recommender:
+        recommender.import_ratings(EXAMPLE)
+        recommender.import_items(FILMS)
+    return file
+
+
 @pytest.fixture
-def example(empty):
+def example(empty, path, example_file):
     """The 35 ratings of the worked example, with titles and tags."""
-    empty.import_ratings(EXAMPLE)
-    empty.import_items(FILMS)
+    path.write_bytes(example_file.read_bytes())
     return empty
 
 

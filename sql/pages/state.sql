@@ -1,7 +1,7 @@
 -- One row: the models for lists and carts, whether the first was chosen, and the kind of ratings.
 SELECT
     models.name AS model,
-    (SELECT name FROM browsed_model CROSS JOIN models ON model_key = browsed_model.served_key)
+    (SELECT name FROM cart_model CROSS JOIN models ON model_key = cart_model.served_key)
         AS cart_model,
     state.chosen_key IS NULL AS automatic,
     state.totalled,

@@ -2,10 +2,10 @@
 -- a model is chosen for it, since it can do without one.
 SELECT 'ranking' AS job, served_key AS model_key FROM default_models
 UNION ALL
-SELECT 'cart', served_key FROM browsed_model
+SELECT 'cart', served_key FROM cart_model
 UNION ALL
 SELECT 'next', coalesce((SELECT model_key FROM job_models WHERE job = 'next'), served_key)
-FROM browsed_model
+FROM cart_model
 UNION ALL
 SELECT 'again', model_key FROM job_models WHERE job = 'again'
 UNION ALL

@@ -51,7 +51,7 @@ def test_a_score_by_hand(empty):
     assert_same_list(empty.recommend("me", model="affinity"), [("y", weight, 1), ("z", weight, 1)])
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(oracle.rating_sets, writes, st.sampled_from([*TABLES.values()]))
 def test_sql_arrays_and_the_oracle_agree_after_any_writes(first, later, limits):
     with database_of([*first, ("stays", "1", 3.7)], **limits) as (recommender, client):

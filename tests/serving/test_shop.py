@@ -55,12 +55,12 @@ def test_unknown_ids_are_passed_over_and_counted(run, example):
 
 
 @pytest.mark.parametrize("spec", ["distance", "item-knn", "user-knn", *FOLLOWING])
-def test_a_cart_counts_as_the_users_latest_top_ratings(empty, spec):
+def test_in_a_ranking_a_cart_counts_as_the_users_latest_top_ratings(empty, spec):
     empty.import_ratings(DATASETS["stars"])
     empty.use(spec if spec == "distance" else empty.train(spec).name)
     before = empty.recommend(1)
     cart = items(before[:2])
-    with_cart = empty.recommend(1, cart=cart)
+    with_cart = empty.recommend(1, cart=cart, job="ranking")
     assert empty.recommend(1) == before
     for item in cart:
         empty.rate(1, item, 5)

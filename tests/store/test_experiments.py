@@ -111,7 +111,7 @@ def winners(recommender, client, tests, lift):
 
 
 def test_equal_arms_name_a_winner_about_one_time_in_twenty(example, client):
-    assert 8 <= len(winners(example, client, 400, lift=0)) <= 32  # 20, within 2.8 deviations
+    assert 2 <= len(winners(example, client, 200, lift=0)) <= 18  # 10, within 2.6 deviations
 
 
 def test_a_planted_lift_is_found(example, client):

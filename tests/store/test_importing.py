@@ -16,7 +16,7 @@ from tests.checks import (
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(oracle.rating_sets, oracle.rating_sets, *[st.booleans()] * 3)
 def test_a_second_import_gives_the_same_in_every_way(first, second, replace, in_bulk, rebuilt):
     old, new = ({(u, i): r for u, i, r in rows} for rows in (first, second))

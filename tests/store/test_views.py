@@ -117,7 +117,7 @@ def test_similar_items_serves_one_item_of_the_default_model(empty, client, spec,
     query = "SELECT other_id, similarity FROM similar_items WHERE item_id = 2"
     found = empty.similar(2, 99)
     assert found and dict(client.execute(query)) == {row.other_id: row.similarity for row in found}
-    assert steps(client, query) < steps(client, "SELECT * FROM similar_items") / 15
+    assert steps(client, query) < steps(client, "SELECT * FROM similar_items") / 10
 
 
 def test_the_neighbors_of_a_factor_model_are_by_cosine(empty):

@@ -121,4 +121,4 @@ def test_schemathesis_finds_no_failure_and_no_answer_outside_the_schema(example,
         text=True,
     )
     assert done.returncode == 0, done.stdout[-5000:] + done.stderr[-2000:]
-    assert "Tested: 13" in done.stdout
+    assert "Tested: 16" in done.stdout
