@@ -13,6 +13,7 @@ import numpy as np
 from recsql.algorithms import Algorithm, build, name_of
 from recsql.algorithms.buy_again import BuyAgain
 from recsql.algorithms.ease import Ease
+from recsql.algorithms.together import Together
 from recsql.core.dataset import Dataset
 from recsql.core.ratings import Mask, Ratings
 from recsql.core.trend import DAY
@@ -111,7 +112,7 @@ _FIRSTS_GUESS = 0.25
 
 _TRIALS: dict[Goal, int] = {"ranking": 44, "rating": 20}
 _TRIALS_BY_DATE = {1: 72, 2: 52, 3: 44}  # by the periods; every algorithm has more settings
-_JOB_TRIALS = {"cart": 14, "next": 20, "again": 6}
+_JOB_TRIALS = {"cart": 14, "next": 20, "again": 4}
 _PERIODS_WORK = 3_000_000  # the most work, in ratings, of all of a trial's periods
 _FULL_SEARCH = 2_000_000  # the most work, in ratings, that still gets every trial
 _ROUNDS_WORK, _MOST_ROUNDS = 500_000, 5
@@ -119,6 +120,7 @@ _PLENTY = 400_000  # ratings; holding out less keeps the best settings nearer th
 _PLENTY_A_USER = 100  # so that a tenth can still fill a list
 _ROW_WORK = 10  # a user or an item costs about as much as this many ratings
 _PAIRS_A_RATING = 2_000  # past this, comparing items costs far more than anything else
+_SOLVED_PLAIN, _SOLVED_WINDOWED = 110, 60  # items to invert, for each cube root of the rows
 _RANKED_PAIRS, _FEWEST_RANKED = 200_000_000, 2_000
 
 
@@ -198,12 +200,19 @@ def job_starts(job: str, ratings: Dataset) -> list[Algorithm]:
 
 
 def _trainable(specs: Sequence[str], ratings: Dataset) -> list[Algorithm]:
-    """The algorithms, less those that learn from something which this data lacks."""
+    """The algorithms at a size that the data affords, less those that need what it lacks."""
     lacking = {
         "content": not ratings.titles and not len(ratings.item_tags),
         "together": not (ratings.log.baskets >= 0).any(),
     }
-    return [one for one in map(build, specs) if not lacking.get(name_of(one))]
+    found = [one for one in map(build, specs) if not lacking.get(name_of(one))]
+    most = _most_solved(len(ratings.log), _SOLVED_WINDOWED)
+    if np.count_nonzero(ratings.item_counts) <= most:
+        return found
+    return [
+        replace(one, max_items=min(most, one.max_items)) if isinstance(one, Together) else one
+        for one in found
+    ]
 
 
 def job_settings_to_vary(job: str, algorithm: Algorithm, ratings: Dataset) -> list[str]:
@@ -262,5 +271,9 @@ def _affordable(ease: Ease, ratings: Ratings) -> Ease:
     With a window, having few users does not make that size smaller.
     """
     size = min(ratings.n_items, ease.max_items, inf if ease.window else ratings.n_users)
-    most = int((60 if ease.window else 110) * max(len(ratings), 100_000) ** (1 / 3))
+    most = _most_solved(len(ratings), _SOLVED_WINDOWED if ease.window else _SOLVED_PLAIN)
     return replace(ease, max_items=most) if size > most else ease
+
+
+def _most_solved(rows: int, scale: int) -> int:
+    return int(scale * max(rows, 100_000) ** (1 / 3))
