@@ -114,6 +114,7 @@ _TRIALS: dict[Goal, int] = {"ranking": 44, "rating": 20}
 _TRIALS_BY_DATE = {1: 72, 2: 52, 3: 44}  # by the periods; every algorithm has more settings
 _JOB_TRIALS = {"cart": 14, "next": 20, "again": 4}
 _PERIODS_WORK = 3_000_000  # the most work, in ratings, of all of a trial's periods
+_MANY_ITEMS = 10_000  # with more, trials are slow however few the ratings, so periods get half
 _FULL_SEARCH = 2_000_000  # the most work, in ratings, that still gets every trial
 _ROUNDS_WORK, _MOST_ROUNDS = 500_000, 5
 _PLENTY = 400_000  # ratings; holding out less keeps the best settings nearer those for all of them
@@ -127,6 +128,8 @@ _RANKED_PAIRS, _FEWEST_RANKED = 200_000_000, 2_000
 def default_trials(ratings: Ratings, goal: Goal, plan: Plan, rounds: int) -> int:
     work = _work(ratings) * rounds if plan.folds else _work(ratings)
     most = _TRIALS_BY_DATE[rounds] if plan.cut is not None and goal == "ranking" else _TRIALS[goal]
+    if plan.cut is not None and rounds > 1 and ratings.n_items > _MANY_ITEMS:
+        most //= 2
     return max(len(_STARTS[goal]), int(most * min(1, _FULL_SEARCH / work)))
 
 
