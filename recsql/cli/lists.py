@@ -136,7 +136,9 @@ def _contest_layout(lists: Lists) -> Iterator[str]:
             line = f"{row.item_id} {row.score:z.{places[row.model]}f}{title}"
             if row.fallback or row.model == "new":
                 line += f" ({row.model})"
-            if row.because is not None:
+            if row.because == row.item_id:
+                line += " (chosen before)"
+            elif row.because is not None:
                 line += f" (because of {row.because_title or row.because})"
             elif row.reason and row.reason != row.model:
                 line += f" ({row.reason})"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import product
 from typing import TYPE_CHECKING
 
 from recsql.core import deadline
@@ -26,6 +27,7 @@ class _Usage:
     seconds: float = 0
     lists: int = 0
     loaded: LoadedModel | None = None
+    shared_baskets: dict[tuple[str, str], int] = field(default_factory=dict)  # by two item ids
     loading: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -71,6 +73,17 @@ class ModelCache:
 
                 use.loaded = use.loaded or LoadedModel(store, model)
         return use.loaded
+
+    def shared_baskets(
+        self, store: Store, model: ModelInfo, item_id: str, other_ids: Sequence[str]
+    ) -> list[int]:
+        """Counting reads the log, so a model in memory keeps its counts until it is retrained."""
+        use = self._usage.get(model.version)
+        known = use.shared_baskets if use and use.loaded else {}
+        if missing := [id_ for id_ in other_ids if (item_id, id_) not in known]:
+            counts = store.history.shared_baskets(item_id, missing)
+            known.update(zip(product([item_id], missing), counts, strict=True))
+        return [known[item_id, id_] for id_ in other_ids]
 
     @contextmanager
     def timing(self, model: ModelInfo) -> Iterator[None]:

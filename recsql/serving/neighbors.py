@@ -68,7 +68,8 @@ def of_one_item(
     ]
     if not store.scores.relates_by_baskets(model):
         return found
-    baskets = store.history.shared_baskets(item.id, [row.other_id for row in found])
+    with cache.timing(model):
+        baskets = cache.shared_baskets(store, model, item.id, [row.other_id for row in found])
     return [row._replace(co_raters=count) for row, count in zip(found, baskets, strict=True)]
 
 

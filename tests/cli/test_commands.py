@@ -241,3 +241,12 @@ def test_a_list_loads_no_heavy_library(example, path):
     result = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "sqlalchemy" in loaded and not loaded & {"numpy", "alembic", "duckdb", "rich"}
+
+
+def test_a_model_is_used_and_asked_for_one_job(run, example):
+    run("train", "ease")
+    assert run("use", "ease", "--for", "again").stdout == "The model for again is ease.\n"
+    assert "Again    ease\n" in run("status").stdout
+    listed = run("recommend", 7, "--for", "again", "--format", "csv").stdout.splitlines()[1:]
+    assert sorted(line.split(",")[2] for line in listed) == ["2", "4", "5"]
+    assert "by how often" in run("use", "auto", "--for", "again").stdout

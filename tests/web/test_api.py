@@ -243,3 +243,14 @@ def test_metrics_count_requests_by_route_and_never_by_what_a_caller_chose(exampl
     assert 'recsql_request_seconds_count{route="/api/recommend",status="200"} 2.0' in text
     assert 'recsql_stored{what="ratings"} 36.0' in text
     assert "recsql_changes_since_training 1.0" in text and "secret" not in text
+
+
+def test_a_list_is_asked_for_a_job(http, example):
+    own = {row.item_id for row in example.export() if row.user_id == "7"}
+    by_query = http.get("/api/recommend?user=7&for=again&why=true").json()
+    assert {(row["item_id"], row["reason"]) for row in by_query} == {(i, "history") for i in own}
+    assert (
+        http.post("/api/recommend", json={"user": 7, "for": "again", "why": True}).json()
+        == by_query
+    )
+    assert "Give with" in http.get("/api/recommend?user=7&for=cart").json()["detail"]
