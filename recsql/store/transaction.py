@@ -26,10 +26,6 @@ from recsql.store.models.choices import Choices
 from recsql.store.models.model_table import Models
 from recsql.store.ratings.rating_table import RatingTable
 from recsql.store.scoring.scores import Scores
-from recsql.store.writes.erasing import Eraser
-from recsql.store.writes.event_writer import EventWriter
-from recsql.store.writes.merging import Merger
-from recsql.store.writes.totals import EventTotals
 
 if TYPE_CHECKING:
     from recsql.selfjoin.engine import Engine
@@ -39,6 +35,10 @@ if TYPE_CHECKING:
     from recsql.store.imports.synced_ratings import SyncedRatings
     from recsql.store.log.event_rows import EventRows
     from recsql.store.pairs.pair_table import PairTable
+    from recsql.store.writes.erasing import Eraser
+    from recsql.store.writes.event_writer import EventWriter
+    from recsql.store.writes.merging import Merger
+    from recsql.store.writes.totals import EventTotals
 
 Part = TypeVar("Part")
 
@@ -68,15 +68,34 @@ class Store:
     merges = _part(Merges)
     erasures = _part(Erasures)
     catalogue_writer = _part(CatalogueWriter)
-    event_writer = _part(EventWriter)
-    totals = _part(EventTotals)
-    eraser = _part(Eraser)
 
     @cached_property
     def catalogue(self) -> Catalogue:
         return Catalogue(self.connection, self._titles, self._generation)
 
+    # A command that only reads should not wait for the writers to be imported.
+
+    @cached_property
+    def event_writer(self) -> EventWriter:
+        from recsql.store.writes.event_writer import EventWriter
+
+        return EventWriter(self.connection)
+
+    @cached_property
+    def totals(self) -> EventTotals:
+        from recsql.store.writes.totals import EventTotals
+
+        return EventTotals(self.connection)
+
+    @cached_property
+    def eraser(self) -> Eraser:
+        from recsql.store.writes.erasing import Eraser
+
+        return Eraser(self.connection)
+
     def merger(self, noun: Literal["user", "item"]) -> Merger:
+        from recsql.store.writes.merging import Merger
+
         return Merger(self.connection, USERS if noun == "user" else ITEMS)
 
     # The rest import NumPy, which a command that makes one list or one rating should not wait for.
