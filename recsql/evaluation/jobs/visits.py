@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from recsql.core.dataset import Dataset
+from recsql.core.limits import LONGEST_VISIT, VISIT_PAUSE
 from recsql.core.log import Log
 from recsql.core.ratings import Indices, Offsets
 from recsql.evaluation.jobs.job_split import (
@@ -16,10 +17,8 @@ from recsql.evaluation.jobs.job_split import (
 from recsql.evaluation.plan import date_of
 from recsql.fitting.steps import people_of
 
-PAUSE = 2 * 3600  # seconds; a longer one ends a visit
 _MOST_REQUESTS = 20_000
 _LEAST_STEP_SHARE = 0.1
-_LONGEST_VISIT = 200  # steps; any later ones are not tested, or one robot could outweigh everyone
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,9 @@ class VisitSplit(VisitorSplit):
         """
         times = self.train.log.times
         span = np.fmax.reduce(times, initial=-np.inf) - np.fmin.reduce(times, initial=np.inf)
-        return super().is_enough and self.step_share >= _LEAST_STEP_SHARE and bool(span > PAUSE)
+        return (
+            super().is_enough and self.step_share >= _LEAST_STEP_SHARE and bool(span > VISIT_PAUSE)
+        )
 
 
 def visit_split(ratings: Dataset, share: float, cut: float | None, seed: int) -> VisitSplit | None:
@@ -58,7 +59,7 @@ def visit_split(ratings: Dataset, share: float, cut: float | None, seed: int) ->
     tied = (np.diff(times) == 0) & (np.diff(visits) == 0)
     alone = ~(np.append(tied, False) | np.append(False, tied))
     places = np.arange(len(events)) - starts[visits]
-    steps = np.flatnonzero(late[visits] & alone & (places > 0) & (places < _LONGEST_VISIT))
+    steps = np.flatnonzero(late[visits] & alone & (places > 0) & (places < LONGEST_VISIT))
     if not len(steps) or not len(train):
         return None
     step_share = float(len(steps) / np.count_nonzero(late[visits]))
@@ -82,7 +83,7 @@ def _in_visits(log: Log) -> tuple[Offsets, Offsets]:
     events = np.flatnonzero((people != -1) & (log.worth > 0) & ~np.isnan(log.times))
     events = events[np.lexsort((log.times[events], people[events]))]
     new_person = np.diff(people[events], prepend=-1) != 0
-    paused = np.diff(log.times[events], prepend=-np.inf) > PAUSE
+    paused = np.diff(log.times[events], prepend=-np.inf) > VISIT_PAUSE
     return events, np.cumsum(new_person | paused) - 1
 
 
