@@ -53,6 +53,7 @@ def example_file(tmp_path_factory):
 def example(empty, path, example_file):
     """The 35 ratings of the worked example, with titles and tags."""
     path.write_bytes(example_file.read_bytes())
+    empty.ping()  # opens it
     return empty
 
 
