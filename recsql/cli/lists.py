@@ -11,6 +11,7 @@ import click
 
 from recsql.cli.output import places_for, print_rows
 from recsql.cli.shared import (
+    FALLBACKS,
     as_pairs,
     database_option,
     format_option,
@@ -52,7 +53,7 @@ Lists = Iterable[tuple[str | None, Iterable[Recommendation]]]
 @click.option("--only", metavar="ITEMS", multiple=True, help="Only these items.")
 @click.option(
     "--fallback",
-    type=click.Choice(["popular", "trending"]),
+    type=FALLBACKS,
     help="For unknown users and short lists.",
 )
 @click.option(

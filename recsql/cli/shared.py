@@ -92,6 +92,7 @@ database_option = click.option(
     callback=_remember_database,
     help="The database.  [default: $RECSQL_DB, else recsql.db]",
 )
+FALLBACKS = click.Choice(["popular", "trending"])
 model_option = click.option("--model", metavar="NAME", help="A stored model, not the default one.")
 length_option = click.option(
     "-n", type=click.IntRange(min=1), default=10, show_default=True, help="How many to list."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from recsql.cli.output import print_rows
-from recsql.cli.shared import count, format_option, options, with_recommender
+from recsql.cli.shared import FALLBACKS, count, format_option, options, with_recommender
 from recsql.cli.terminal import note, say
 from recsql.rows import Job
 
@@ -65,7 +65,7 @@ measuring_options = options(
 )
 @click.option(
     "--fallback",
-    type=click.Choice(["popular", "trending"]),
+    type=FALLBACKS,
     help="Fill short lists, and those of new users, as recommend does.",
 )
 @click.option(

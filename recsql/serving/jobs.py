@@ -61,12 +61,13 @@ def _cart(store: Store, subject: Subject, cart: Sequence[str], name: str | None)
     model = store.models.find(name, subject.user_id, "cart")
     if not model.serves_visitors:
         return _ranking(store, subject, cart, name)
-    models = [(model, _with_items(store, Subject(), cart))]
-    own = [key for key, _, _ in subject.ratings or store.ratings.of_user(subject.key)]
-    whole = _with_items(store, subject, cart)
-    if own:
-        models.append((store.models.find(name, subject.user_id), whole))
-    return Plan(models, whole, {*cart, *(() if model.repeats else store.catalogue.ids_of(own))})
+    cart_alone = _with_items(store, Subject(), cart)
+    rated = subject.ratings or store.ratings.of_user(subject.key)
+    if not rated:
+        return Plan([(model, cart_alone)], subject._replace(ratings=cart_alone.ratings), cart)
+    usual = _ranking(store, subject._replace(ratings=rated), cart, name)
+    own = () if model.repeats else store.catalogue.ids_of([key for key, _, _ in rated])
+    return Plan([(model, cart_alone), *usual.models], usual.subject, {*cart, *own})
 
 
 def _next(store: Store, subject: Subject, visit: Sequence[str], name: str | None) -> Plan:

@@ -24,14 +24,16 @@ class Request:
 
     def narrowed(self, exclude: Collection[str], purchases: Sequence[Purchase] | None) -> "Request":
         """The request without some more items and, if there are `purchases`, with only those."""
-        request, options = self, self.options
+        if not exclude and purchases is None:
+            return self
+        options = self.options
         if exclude:
             options = replace(options, exclude={*options.exclude, *exclude})
-        if purchases is not None:
-            bought = {item_id for item_id, _, _ in purchases}
-            only = bought if options.only is None else bought.intersection(options.only)
-            request, options = replace(self, fallback=None, new=0), replace(options, only=only)
-        return self if options is self.options else replace(request, options=options)
+        if purchases is None:
+            return replace(self, options=options)
+        bought = {item_id for item_id, _, _ in purchases}
+        only = bought if options.only is None else bought.intersection(options.only)
+        return replace(self, options=replace(options, only=only), fallback=None, new=0)
 
     def completed(self, batch: Batch, fallback: Ranking | None, new_items: Ranking) -> Batch:
         """The batch with this request's fallback, and its places for new items."""
